@@ -1,0 +1,1 @@
+"""Learns how you keyword photos, and keywords the next ones in your own words."""
