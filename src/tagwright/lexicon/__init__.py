@@ -1,0 +1,5 @@
+"""Words that come from no one's keywords: a general vocabulary, and place names."""
+
+from tagwright.lexicon.starter import starter_tiers, starter_words
+
+__all__ = ["starter_tiers", "starter_words"]
