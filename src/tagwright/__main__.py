@@ -1,0 +1,3 @@
+from tagwright.cli import main
+
+main()

@@ -1,0 +1,25 @@
+"""The command line. Its modules import the rest of the package only inside a command."""
+
+import sys
+from typing import NoReturn
+
+from tagwright.cli.app import app
+from tagwright.cli.console import say
+from tagwright.errors import TagwrightError, UsageError
+
+
+def main() -> None:
+    """Run a command. The one place where errors become exit codes."""
+    try:
+        app(prog_name="tagwright")
+    except UsageError as error:
+        _fail(str(error), 2)
+    except TagwrightError as error:
+        _fail(str(error), 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    say(f"Error: {message}")
+    sys.exit(code)
