@@ -84,7 +84,9 @@ _TEXT_LISTS = [name for name, kind in SCHEMA.items() if kind == _TEXTS]
 def to_batch(photos: Iterable[Photo]) -> Batch:
     photos = list(photos)
     columns: dict[str, Any] = {name: [getattr(photo, name) for photo in photos] for name in SCHEMA}
-    columns["visual_tags"] = [[{"tag": tag, "score": s} for tag, s in tags] for tags in columns["visual_tags"]]
+    columns["visual_tags"] = [
+        [{"tag": tag, "score": s} for tag, s in tags] for tags in columns["visual_tags"]
+    ]
     columns["vector"] = [None if vector is None else vector.tolist() for vector in columns["vector"]]
     return pl.DataFrame(columns, schema=SCHEMA)
 

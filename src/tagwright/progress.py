@@ -10,7 +10,9 @@ class Progress:
     """Hears of work and of skipped files. This one ignores both; each front end has its own."""
 
     @contextmanager
-    def task(self, label: str, total: int | None = None, unit: str = "photos") -> Iterator[Callable[[int], None]]:
+    def task(
+        self, label: str, total: int | None = None, unit: str = "photos"
+    ) -> Iterator[Callable[[int], None]]:
         """Open a task; call what it yields with each amount done. `unit` may be "bytes"."""
         yield lambda amount: None
 

@@ -1,0 +1,7 @@
+"""Recommenders behind one contract."""
+
+from tagwright.methods.base import Setting
+from tagwright.methods.model import Model
+from tagwright.methods.names import METHODS
+
+__all__ = ["METHODS", "Model", "Setting"]

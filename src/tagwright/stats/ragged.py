@@ -1,0 +1,120 @@
+"""Rows of different lengths in two flat arrays, which can be memory-mapped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from tagwright.photo import Array
+
+
+def offsets_of(lengths: Array) -> Array:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def spans(starts: Array, lengths: Array) -> Array:
+    """`range(start, start + length)` for each pair, joined."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def tally(keys: Array) -> tuple[Array, Array]:
+    """The distinct keys in order, and how often each occurs. Sorts `keys` in place."""
+    keys.sort()
+    starts = np.flatnonzero(first_of_runs(keys))
+    return keys[starts], np.diff(starts, append=len(keys))
+
+
+def first_of_runs(keys: Array) -> Array:
+    first = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=first[1:])
+    return first
+
+
+def pair(high: Array, low: Array) -> Array:
+    """Two non-negative 32-bit columns as one sortable key."""
+    keys: Array = high.astype(np.int64)
+    keys <<= 32
+    keys |= low
+    return keys
+
+
+def unpair(keys: Array) -> tuple[Array, Array]:
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+def find(sorted_keys: Array, keys: Array) -> Array:
+    """The position of each key, or -1."""
+    if not len(sorted_keys):
+        return np.full(len(keys), -1)
+    at = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    return np.where(sorted_keys[at] == keys, at, -1)
+
+
+@dataclass(frozen=True)
+class Ragged:
+    offsets: Array
+    values: Array
+
+    @classmethod
+    def from_rows(cls, rows: Array, values: Array, count: int) -> Self:
+        """From values and their row numbers, which are in order."""
+        return cls(offsets_of(np.bincount(rows, minlength=count)), values)
+
+    @classmethod
+    def from_texts(cls, texts: pl.Series) -> Self:
+        """Each text as its UTF-8 bytes; a missing one is empty."""
+        texts = texts.fill_null("")
+        joined = texts.str.join("").cast(pl.Binary).item()
+        return cls(offsets_of(texts.str.len_bytes().to_numpy()), np.frombuffer(joined, np.uint8))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        lengths = np.concatenate([part.lengths for part in parts])
+        filled = [part.values for part in parts if len(part.values)] or [parts[0].values]
+        return cls(offsets_of(lengths), np.concatenate(filled))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> Array:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    def text(self, row: int) -> str:
+        return self[row].tobytes().decode()
+
+    def texts(self) -> list[str]:
+        data = self.values.tobytes()
+        return [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
+
+    @property
+    def lengths(self) -> Array:
+        lengths: Array = self.offsets[1:] - self.offsets[:-1]
+        return lengths
+
+    @property
+    def rows(self) -> Array:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def take(self, rows: Array) -> Self:
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        return type(self)(offsets_of(lengths), self.values[spans(starts, lengths)])
+
+    def keep(self, wanted: Array) -> Self:
+        """The same rows with only the wanted values."""
+        return type(self)(offsets_of(wanted)[self.offsets], self.values[wanted])
+
+    def distinct(self) -> Array:
+        """A mask that keeps the first of equal values in each row."""
+        keys = pair(self.rows, self.values)
+        order = np.argsort(keys, kind="stable")
+        wanted = np.empty(len(keys), bool)
+        wanted[order] = first_of_runs(keys[order])
+        return wanted
