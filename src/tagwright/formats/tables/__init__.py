@@ -1,0 +1,17 @@
+"""Photo tables and suggestion lines, read as people save them and written so that they read back."""
+
+from tagwright.formats.tables.lines import Line, read_lines, write_lines
+from tagwright.formats.tables.parquet import spill
+from tagwright.formats.tables.reading import is_table, read_batch, read_table
+from tagwright.formats.tables.writing import write_table
+
+__all__ = [
+    "Line",
+    "is_table",
+    "read_batch",
+    "read_lines",
+    "read_table",
+    "spill",
+    "write_lines",
+    "write_table",
+]

@@ -1,0 +1,136 @@
+"""A photo table of any format, in one file or in parts, as a stream of partitions."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import polars as pl
+
+from tagwright.errors import FileError
+from tagwright.formats.tables import parquet
+from tagwright.formats.tables.autotags import Autotags
+from tagwright.formats.tables.columns import recognise
+from tagwright.formats.tables.delimited import MAX_TITLE_LINES, read_delimited
+from tagwright.formats.tables.jsonl import read_jsonl
+from tagwright.formats.tables.rows import Conventions, to_rows
+from tagwright.formats.tables.text import Reject, first_bytes, numbered_lines, opened
+from tagwright.formats.tables.yfcc import is_yfcc, read_yfcc
+from tagwright.partitions import PARTITION_ROWS, Partition, load
+from tagwright.photo import SCHEMA, Batch
+from tagwright.progress import SILENT, Progress
+
+MAX_NAMED_ROWS = 100
+"""A file's further bad rows are only counted."""
+
+_PART = re.compile(
+    r".*\.(jsonl|ndjson|csv|tsv|parquet)(\.(gz|bz2|xz|zst))?|yfcc100m_(dataset|autotags).*", re.I
+)
+_BESIDE_PARTS = re.compile(r"(readme|licen[cs]e|thumbs\.db|desktop\.ini).*|.*\.(md|txt|crc)", re.I)
+
+
+def is_table(path: Path) -> bool:
+    """Whether this is a file, or a folder of table parts with nothing else in it."""
+    if not path.is_dir():
+        return path.is_file()
+    found = False
+    for file in _files(path):
+        if _PART.fullmatch(file.name):
+            found = True
+        elif not _BESIDE_PARTS.fullmatch(file.name):
+            return False
+    return found
+
+
+def read_table(
+    path: Path, *, autotags: Path | None = None, progress: Progress = SILENT, rows: int = PARTITION_ROWS
+) -> Iterator[Partition]:
+    """Go through the table once. Bad rows are reported and skipped; a bad file raises `FileError`.
+
+    In a folder, a part with `autotags` in its name is taken as `autotags`.
+    """
+    path = path.absolute()
+    parts = [path]
+    if path.is_dir():
+        parts = [file for file in _files(path) if _PART.fullmatch(file.name)]
+        autotags = autotags or next((part for part in parts if "autotags" in part.name), None)
+        parts = [part for part in parts if "autotags" not in part.name]
+    if not parts or not parts[0].is_file():
+        raise FileError(path, "holds no photo table" if path.exists() else "does not exist")
+
+    labels = None
+    if autotags:
+        first_bytes(autotags)
+        with progress.task("Reading autotags", autotags.stat().st_size, "bytes") as advance:
+            labels = Autotags(autotags, numbered_lines(autotags, advance), _BadRows(autotags, progress))
+
+    conventions = Conventions()
+    with progress.task(
+        f"Reading {path.name}", sum(part.stat().st_size for part in parts), "bytes"
+    ) as advance:
+        for part in parts:
+            bad = _BadRows(part, progress)
+            for partition in _read_part(part, conventions, bad, rows, advance):
+                yield labels.joined(load(partition)) if labels else partition
+            if bad.count > MAX_NAMED_ROWS:
+                progress.skipped(FileError(part, f"{bad.count - MAX_NAMED_ROWS:,} more bad rows"))
+
+
+def read_batch(path: Path, *, autotags: Path | None = None, progress: Progress = SILENT) -> Batch:
+    """The whole table in memory."""
+    partitions = read_table(path, autotags=autotags, progress=progress)
+    return pl.concat([SCHEMA.to_frame(), *map(load, partitions)], rechunk=True)
+
+
+class _BadRows:
+    def __init__(self, path: Path, progress: Progress) -> None:
+        self.path, self.progress = path, progress
+        self.unit = "row" if first_bytes(path) == parquet.MAGIC else "line"
+        self.count = 0
+
+    def __call__(self, number: int, reason: str) -> None:
+        self.count += 1
+        if self.count <= MAX_NAMED_ROWS:
+            self.progress.skipped(FileError(self.path, f"{self.unit} {number}: {reason}"))
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    """In order, without hidden files and the markers that Spark leaves."""
+    for root, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] not in "._")
+        yield from (
+            Path(root, name) for name in sorted(names) if not re.match(r"\.|_[A-Za-z]+(_[\w-]*)?$", name)
+        )
+
+
+def _read_part(
+    path: Path, conventions: Conventions, reject: Reject, rows: int, advance: Callable[[int], None]
+) -> Iterator[Partition]:
+    if first_bytes(path) == parquet.MAGIC:
+        with opened(path) as (content, file):
+            is_packed = file.seek(0) == 0 and file.read(4) != parquet.MAGIC
+            file.seek(0)
+            source = content.read() if is_packed else path
+        yield from parquet.read_parquet(path, source, conventions, reject, rows, advance)
+        return
+    for frame in _text_frames(path, reject, rows, advance):
+        yield to_rows(frame, path, conventions, reject)
+
+
+def _text_frames(
+    path: Path, reject: Reject, rows: int, advance: Callable[[int], None]
+) -> Iterator[pl.DataFrame]:
+    """The format is told by the first lines, not by the name."""
+    lines = numbered_lines(path, advance)
+    head = list(islice(lines, MAX_TITLE_LINES))
+    texts = [text.strip(" \r\n") for _, text in head if text.strip()]
+    if not texts:
+        return iter(())
+    if any(map(is_yfcc, texts[:3])) and "id" not in recognise(texts[0].split("\t")):
+        return read_yfcc(chain(head, lines), reject, rows)
+    if texts[0] in ("[", "{") or re.match(r"\[\s*\{", texts[0]):
+        raise FileError(path, "is one JSON document; a photo table has one JSON object a line")
+    if texts[0].startswith("{") or ".jsonl" in path.suffixes:
+        return read_jsonl(chain(head, lines), reject, rows)
+    return read_delimited(path, chain(head, lines), recognise, reject, rows)
