@@ -1,0 +1,89 @@
+"""SigLIP's two towers as ONNX graphs."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tagwright.photo import Array
+from tagwright.vision.graph import Graph, Value
+
+WIDTH, HEADS, LAYERS, PATCH = 768, 12, 12, 16
+HEAD_WIDTH = WIDTH // HEADS
+
+
+class Tower:
+    """The layers that both towers share, in float32."""
+
+    def __init__(self, weights: Mapping[str, Array]) -> None:
+        self.graph = Graph()
+        self.weights = weights
+
+    def project(self, x: Value, site: str, layers: list[tuple[Array, Array]]) -> list[Value]:
+        """Apply each (weight, bias) to `x`. Nearly all the arithmetic is here, so int8 overrides this."""
+        return [self._affine(x, *layer) for layer in layers]
+
+    def for_pictures(self, side: int) -> Value:
+        op, name = self.graph.op, "vision_model"
+        planes = self.graph.picture(side, mean=[0.5] * 3, deviation=[0.5] * 3)
+        patches = op("Conv", planes, *self._layer(f"{name}.embeddings.patch_embedding"), strides=[PATCH] * 2)
+        x = op("Transpose", op("Reshape", patches, [1, WIDTH, -1]), perm=[0, 2, 1])
+        x = op("Add", x, self.weights[f"{name}.embeddings.position_embedding.weight"])
+        for index in range(LAYERS):
+            x = self._block(x, f"{name}.encoder.layers.{index}")
+        return self._pool(self._norm(x, f"{name}.post_layernorm"), f"{name}.head")
+
+    def for_texts(self) -> Value:
+        """Takes tokens already looked up, and the logarithm of how many tokens each stands for."""
+        x = self.graph.input("tokens", np.float32, ["texts", "length", WIDTH])
+        counts = self.graph.input("log_counts", np.float32, [1, 1, 1, "length"])
+        for index in range(LAYERS):
+            x = self._block(x, f"text_model.encoder.layers.{index}", counts)
+        last = self._norm(self.graph.op("Gather", x, np.array(-1), axis=1), "text_model.final_layer_norm")
+        return self._affine(last, *self._layer("text_model.head"))
+
+    def _block(self, x: Value, name: str, log_counts: Value | None = None) -> Value:
+        op = self.graph.op
+        layers = [self._layer(f"{name}.self_attn.{part}_proj") for part in "qkv"]
+        layers[0] = (layers[0][0] * HEAD_WIDTH**-0.5, layers[0][1] * HEAD_WIDTH**-0.5)
+        projected = self.project(self._norm(x, f"{name}.layer_norm1"), f"{name}.qkv", layers)
+        query, key, value = (op("Reshape", part, [0, 0, HEADS, HEAD_WIDTH]) for part in projected)
+        scores = op(
+            "MatMul", op("Transpose", query, perm=[0, 2, 1, 3]), op("Transpose", key, perm=[0, 2, 3, 1])
+        )
+        if log_counts:
+            scores = op("Add", scores, log_counts)
+        mixed = op("MatMul", op("Softmax", scores, axis=3), op("Transpose", value, perm=[0, 2, 1, 3]))
+        mixed = op("Reshape", op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, WIDTH])
+        x = op("Add", x, *self.project(mixed, f"{name}.out", [self._layer(f"{name}.self_attn.out_proj")]))
+        normal = self._norm(x, f"{name}.layer_norm2")
+        [hidden] = self.project(normal, f"{name}.fc1", [self._layer(f"{name}.mlp.fc1")])
+        hidden = op("Gelu", hidden, approximate="tanh")
+        return op("Add", x, *self.project(hidden, f"{name}.fc2", [self._layer(f"{name}.mlp.fc2")]))
+
+    def _pool(self, x: Value, name: str) -> Value:
+        """Attention by one learned query. It is constant, so tokens are mixed first and projected after."""
+        op = self.graph.op
+        queries, keys, values = self.weights[f"{name}.attention.in_proj_weight"].reshape(3, HEADS, -1, WIDTH)
+        query_bias, _, value_bias = self.weights[f"{name}.attention.in_proj_bias"].reshape(3, HEADS, -1)
+        query = (queries @ self.weights[f"{name}.probe"].ravel() + query_bias) * HEAD_WIDTH**-0.5
+        scores = op("Transpose", op("MatMul", x, np.einsum("hd,hdw->wh", query, keys)), perm=[0, 2, 1])
+        mixed = op("Reshape", op("MatMul", op("Softmax", scores, axis=2), x), [HEADS, 1, WIDTH])
+        x = op(
+            "Add",
+            op("Reshape", op("MatMul", mixed, values.transpose(0, 2, 1)), [1, WIDTH]),
+            value_bias.ravel(),
+        )
+        x = self._affine(x, *self._layer(f"{name}.attention.out_proj"))
+        hidden = self._affine(self._norm(x, f"{name}.layernorm"), *self._layer(f"{name}.mlp.fc1"))
+        return op(
+            "Add", x, self._affine(op("Gelu", hidden, approximate="tanh"), *self._layer(f"{name}.mlp.fc2"))
+        )
+
+    def _layer(self, name: str) -> tuple[Array, Array]:
+        return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+
+    def _norm(self, x: Value, name: str) -> Value:
+        return self.graph.op("LayerNormalization", x, *self._layer(name), epsilon=1e-6)
+
+    def _affine(self, x: Value, weight: Array, bias: Array) -> Value:
+        return self.graph.op("Add", self.graph.op("MatMul", x, weight.T), bias)
