@@ -71,6 +71,8 @@ class Method(ABC):
     """Learns plain arrays from a corpus, then scores tags with them and with each user's history."""
 
     needs_pixels: ClassVar[bool] = False
+    observes: ClassVar[bool] = False
+    """Whether an observed photo counts about as fully as one that was trained on."""
 
     def __init__(self, corpus: Corpus, learned: Arrays, setting: Setting) -> None:
         self.corpus = corpus

@@ -22,7 +22,7 @@ from tagwright.stats.arrays import flatten, unflatten
 from tagwright.stats.corpus import Corpus
 from tagwright.stats.history import Histories, by_user
 
-_PHOTOS_AT_ONCE = 2_000
+_PHOTOS_AT_ONCE = 1_000
 
 
 class Model:
@@ -107,7 +107,7 @@ class Model:
         return suggestions
 
     def observe(self, batch: Batch) -> None:
-        """Count these photos' tags and rejections from now on. Each replaces its user's photo of the same id."""
+        """Count these photos' tags and rejections from now on. Each replaces its user's photo of that id."""
         with self._changing:
             self.histories = self.histories.observe(self._admitted(batch))
 
@@ -120,10 +120,10 @@ class Model:
         return type(self)(self.name, self.method, self.histories)
 
     def knows(self, user: str | None) -> bool:
-        return len(self.histories.of(self._owner if user is None else user)) > 0
+        return len(self.histories.of(self.owner if user is None else user)) > 0
 
     def similar(self, photo: Batch, tag: Keyword, n: int) -> list[str]:
-        """The ids of the owner's photos with this tag that look most like this one, or are nearest in time."""
+        """Ids of the owner's photos with this tag that look most like this one, or are nearest in time."""
         photo = self._admitted(photo)
         asked, histories = self.histories.encode(photo)
         history, number = histories.of(photo["user"][0]), histories.vocabulary.ids.get(fold(tag), -1)
@@ -136,14 +136,19 @@ class Model:
         return rows.ids.take(at[order[:n]]).texts()
 
     @property
-    def _owner(self) -> str:
+    def is_personal(self) -> bool:
+        """Whether it was trained on at most one user."""
+        return len(self.method.corpus.users) <= 1
+
+    @property
+    def owner(self) -> str:
         """Whose photos those without a user are: the one user of a library, else a user of their own."""
         users = self.method.corpus.users
         return users.text(0) if len(users) == 1 else ""
 
     def _admitted(self, batch: Batch) -> Batch:
         if batch["user"].has_nulls():
-            batch = batch.with_columns(batch["user"].fill_null(self._owner))
+            batch = batch.with_columns(batch["user"].fill_null(self.owner))
         lengths = set(batch["vector"].drop_nulls().list.len().unique()) - {self.dimensions}
         if lengths and self.dimensions:
             raise UsageError(f"The model takes vectors of {self.dimensions} numbers, not {min(lengths)}.")

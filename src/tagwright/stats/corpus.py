@@ -46,7 +46,7 @@ class Corpus:
         return {name: user for user, name in enumerate(self.users.texts())}
 
     def sample(self, limit: int, each: int | None = None) -> Array:
-        """At most `limit` rows, user by user: an even spread of each one's photos, as many as fit or `each`."""
+        """At most `limit` rows, user by user: an even spread of each one's, as many as fit or `each`."""
         owned = self.by_user.lengths
         low, high = 1, min(each or len(self), int(owned.max(initial=1)))
         while low < high:
@@ -74,7 +74,7 @@ class Corpus:
         runner: Runner = LOCAL,
         progress: Progress = SILENT,
     ) -> Self:
-        """`only` closes the vocabulary: a list, or the number of most frequent tags. `scratch` spills to disk."""
+        """`only` closes the vocabulary: a list, or the N most frequent tags. `scratch` spills to disk."""
         if isinstance(only, int):
             partitions = list(partitions)
             counts = sum(runner.map(_count_tags, partitions), Counter[str]())

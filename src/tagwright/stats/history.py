@@ -18,7 +18,7 @@ _NONE = np.zeros(0, np.int32)
 
 @dataclass(frozen=True)
 class History:
-    """One user's photos. `tags` are the ids they have used, in order; `counts` and `spellings` go with them."""
+    """One user's photos. `tags` are the ids they used, in order; `counts` and `spellings` go with them."""
 
     corpus: Corpus
     stored: Array

@@ -118,3 +118,16 @@ class Ragged:
         wanted = np.empty(len(keys), bool)
         wanted[order] = first_of_runs(keys[order])
         return wanted
+
+
+def best_in_rows(rows: Array, scores: Array, count: int) -> Array:
+    """The positions of each row's `count` highest scores, by row and best first. Scores are not negative."""
+    order = np.argsort(pair(rows, 0x7FFFFFFF - scores.astype(np.float32).view(np.int32)), kind="stable")
+    return order[ranks_in_runs(rows[order]) < count]
+
+
+def ranks_in_runs(keys: Array) -> Array:
+    """0, 1, 2... within each run of equal keys."""
+    positions = np.arange(len(keys))
+    ranks: Array = positions - np.maximum.accumulate(np.where(first_of_runs(keys), positions, 0))
+    return ranks

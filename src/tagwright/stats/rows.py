@@ -39,6 +39,8 @@ class Rows:
     description: Ragged
     """Distinct terms of up to two words, in order."""
     groups: Ragged
+    group_words: Ragged
+    """Distinct terms of up to two words in the groups' names, in order."""
     visual_tags: Ragged
     confidences: Ragged
     """Parallel to `visual_tags`."""
@@ -96,6 +98,7 @@ def encode(batch: Batch) -> tuple[Rows, list[Keyword]]:
         plain(pl.col("title").str.slice(0, TITLE_CHARACTERS)),
         plain(pl.col("description").str.slice(0, DESCRIPTION_CHARACTERS)),
         plain(pl.col("camera")),
+        plain(pl.col("groups").list.join(" ").str.slice(-TITLE_CHARACTERS)),
     )
     (tag_offsets, tags), (rejected_offsets, rejected) = _flat(batch["tags"]), _flat(batch["rejected"])
     keywords, positions = factorize(pl.concat([tags, rejected]))
@@ -115,6 +118,7 @@ def encode(batch: Batch) -> tuple[Rows, list[Keyword]]:
         title=phrases(text["title"], 3).by_row(len(batch)),
         description=phrases(text["description"], 2).by_row(len(batch)),
         groups=Ragged(group_offsets, _terms(groups)),
+        group_words=phrases(text["groups"], 2).by_row(len(batch)),
         visual_tags=Ragged(label_offsets, _terms(labels.struct.field("tag"))),
         confidences=Ragged(label_offsets, labels.struct.field("score").to_numpy().astype(np.float32)),
         images=Ragged.from_texts(batch["image"]),

@@ -5,6 +5,7 @@ as the tags `newyork` and `new-york`. The hash is polynomial, so a phrase's term
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -14,30 +15,51 @@ from tagwright.stats.ragged import Ragged, offsets_of, pair, spans, tally, unpai
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _IN_WORD = np.array([code > 127 or chr(code).isalnum() for code in range(256)])
-_MARKUP = r"<[^<>]*>|https?://\S+|&\w+;"
-_WIDE_PUNCTUATION = r"[^\p{L}\p{N}\p{M}\x00-\x7F]"
+_MARKUP = r"<[^<>]*>|https?://\S+|&[a-z]+;"
+_NOT_WORDS = rf"(?:{_MARKUP}|[^\p{{L}}\p{{N}}\p{{M}}\x00-\x7F])\p{{M}}*"
+
+
+def written(texts: pl.Expr) -> pl.Expr:
+    """Decomposed, without markup, and with only ASCII between words. It has the same words as `plain`."""
+    return texts.str.normalize("NFKD").str.replace_all(_NOT_WORDS, ",").fill_null("") + " "
 
 
 def plain(texts: pl.Expr) -> pl.Expr:
-    """Lower case without accents or markup, and with only ASCII between words."""
-    texts = texts.str.normalize("NFKD").str.to_lowercase().str.replace_all("ß", "ss", literal=True)
-    texts = texts.str.replace_all(r"[\u0300-\u036f]", "")
-    return texts.str.replace_all(f"{_MARKUP}|{_WIDE_PUNCTUATION}", " ").fill_null("") + " "
+    """As `written`, in lower case and without the accents of letters."""
+    lower = written(texts).str.to_lowercase().str.replace_all("ß", "ss", literal=True)
+    return lower.str.replace_all(r"(\p{L})[\u0300-\u036f]+", "${1}")
+
+
+@dataclass(frozen=True)
+class Words:
+    """Where the words of some texts lie."""
+
+    data: Array
+    rows: Array
+    starts: Array
+    ends: Array
+
+    @classmethod
+    def of(cls, texts: pl.Series) -> Self:
+        """`texts` are `written` or `plain`."""
+        joined = Ragged.from_texts(texts)
+        edges = np.flatnonzero(np.diff(_IN_WORD[joined.values], prepend=False))
+        starts, ends = edges[0::2], edges[1::2]
+        return cls(joined.values, np.searchsorted(joined.offsets, starts, side="right") - 1, starts, ends)
+
+    def text(self, first: int, last: int) -> str:
+        return self.data[self.starts[first] : self.ends[last]].tobytes().decode()
 
 
 @dataclass(frozen=True)
 class Phrases:
-    """Runs of words in some texts: the text of each, its term, and where it lies in `data`."""
+    """Runs of words: the row of each, its term, and its first and last word in `words`."""
 
     rows: Array
     terms: Array
-    words: Array
-    starts: Array
-    ends: Array
-    data: Array
-
-    def text(self, index: int) -> str:
-        return self.data[self.starts[index] : self.ends[index]].tobytes().decode()
+    first: Array
+    last: Array
+    words: Words
 
     def by_row(self, count: int) -> Ragged:
         """The distinct terms of each text, in order."""
@@ -47,23 +69,21 @@ class Phrases:
 
 def phrases(plain_texts: pl.Series, longest: int) -> Phrases:
     """Every run of up to `longest` words, single words first."""
-    texts = Ragged.from_texts(plain_texts)
-    edges = np.flatnonzero(np.diff(_IN_WORD[texts.values], prepend=False))
-    starts, ends = edges[0::2], edges[1::2]
-    rows = np.searchsorted(texts.offsets, starts, side="right") - 1
-    word_sums = _sums(Ragged(offsets_of(ends - starts), texts.values[spans(starts, ends - starts)]))
-    word_shifts = _powers(int((ends - starts).max(initial=0)) + 1)[ends - starts]
+    words = Words.of(plain_texts)
+    lengths, rows = words.ends - words.starts, np.append(words.rows, -1)
+    word_sums = _sums(Ragged(offsets_of(lengths), words.data[_IN_WORD[words.data]]))
+    word_shifts = _powers(int(lengths.max(initial=0)) + 1)[lengths]
 
-    first, sums, shifts = np.arange(len(rows)), word_sums, word_shifts
+    first, sums, shifts = np.arange(len(lengths)), word_sums, word_shifts
     found = [(first, first, sums)]
     for extra in range(1, longest):
-        fits = np.append(rows, -1)[first + extra] == rows[first]
+        fits = rows[first + extra] == rows[first]
         first = first[fits]
         sums = sums[fits] + shifts[fits] * word_sums[first + extra]
         shifts = shifts[fits] * word_shifts[first + extra]
         found.append((first, first + extra, sums))
     first, last, sums = map(np.concatenate, zip(*found, strict=True))
-    return Phrases(rows[first], _terms(sums), last - first + 1, starts[first], ends[last], texts.values)
+    return Phrases(rows[first], _terms(sums), first, last, words)
 
 
 def whole_terms(plain_texts: pl.Series) -> Array:
