@@ -1,6 +1,7 @@
 """SigLIP 2: the default encoder, of both pictures and words."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from tagwright.photo import Array
 from tagwright.vision.checkpoint import WEIGHTS, Checkpoint
 from tagwright.vision.encoder import SIDE, Encoder, unit
-from tagwright.vision.runtimes import Network, OnnxRuntime
+from tagwright.vision.runtimes import Network, OnnxRuntime, OpenVino
 from tagwright.vision.text_cache import STORED, TextCache
 
 
@@ -19,30 +20,35 @@ class SigLIP2(Encoder):
     checkpoint = Checkpoint(
         "google/siglip2-base-patch16-224",
         "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
-        {"tokenizer.json": 34_363_039, WEIGHTS: 1_500_800_904},
+        {"tokenizer.model": 4_241_003, WEIGHTS: 1_500_800_904},
     )
 
     def embed_texts(self, texts: Sequence[str]) -> Array:
         texts = [text.lower() for text in texts]
         cache = TextCache(self._folder / "texts.1.sqlite")
         known = cache.get(texts)
-        for text in texts:
-            if text not in known:
-                tokenizer, weights, network = self._once(self._text_tower)
-                tokens = weights["text_model.embeddings.token_embedding.weight"][
-                    tokenizer.encode(text).ids[:64]
-                ]
-                tokens = tokens + weights["text_model.embeddings.position_embedding.weight"]
-                [vector] = network.run(tokens=tokens[None], log_counts=np.zeros((1, 1, 1, 64), np.float32))
-                known[text] = unit(vector[0]).astype(STORED)
-                cache.put({text: known[text]})
+        missing = list(dict.fromkeys(text for text in texts if text not in known))
+        if missing:
+            tokenizer, weights, network = self._once(self._text_tower)
+            table = weights["text_model.embeddings.token_embedding.weight"]
+
+            def embed(text: str) -> Array:
+                ids = ([*tokenizer.encode(text)[:63], 1] + [0] * 64)[:64]
+                return unit(network.run(tokens=table[ids][None])[0][0]).astype(STORED)
+
+            with ThreadPoolExecutor(2) as threads:
+                for start in range(0, len(missing), 64):
+                    batch = missing[start : start + 64]
+                    fresh = dict(zip(batch, threads.map(embed, batch), strict=True))
+                    cache.put(fresh)
+                    known |= fresh
         return unit(np.array([known[text] for text in texts]).reshape(-1, self.dimensions))
 
     def _text_tower(self) -> tuple[Any, dict[str, Array], Network]:
-        from tokenizers import Tokenizer
+        from sentencepiece import SentencePieceProcessor
 
-        tokenizer = Tokenizer.from_file(self.checkpoint.fetch(self._progress)["tokenizer.json"]).compile()
-        network = OnnxRuntime(self._graphs.get("texts-float32", lambda: self._build(texts=True)))
+        tokenizer = SentencePieceProcessor(str(self.checkpoint.fetch(self._progress)["tokenizer.model"]))
+        network = OpenVino(self._graphs.get("words-float32", lambda: self._build(texts=True)))
         return tokenizer, self.checkpoint.tensors(self._progress), network
 
     def _picture_network(self) -> Network:

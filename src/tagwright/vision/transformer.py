@@ -33,15 +33,16 @@ class Tower:
         return self._pool(self._norm(x, f"{name}.post_layernorm"), f"{name}.head")
 
     def for_texts(self) -> Value:
-        """Takes tokens already looked up, and the logarithm of how many tokens each stands for."""
-        x = self.graph.input("tokens", np.float32, ["texts", "length", WIDTH])
-        counts = self.graph.input("log_counts", np.float32, [1, 1, 1, "length"])
+        """Takes the tokens' rows of the token table, which is too large to put in the graph."""
+        op, name = self.graph.op, "text_model"
+        positions = self.weights[f"{name}.embeddings.position_embedding.weight"]
+        x = op("Add", self.graph.input("tokens", np.float32, [1, *positions.shape]), positions)
         for index in range(LAYERS):
-            x = self._block(x, f"text_model.encoder.layers.{index}", counts)
-        last = self._norm(self.graph.op("Gather", x, np.array(-1), axis=1), "text_model.final_layer_norm")
-        return self._affine(last, *self._layer("text_model.head"))
+            x = self._block(x, f"{name}.encoder.layers.{index}")
+        last = self._norm(op("Gather", x, np.array(-1), axis=1), f"{name}.final_layer_norm")
+        return self._affine(last, *self._layer(f"{name}.head"))
 
-    def _block(self, x: Value, name: str, log_counts: Value | None = None) -> Value:
+    def _block(self, x: Value, name: str) -> Value:
         op = self.graph.op
         layers = [self._layer(f"{name}.self_attn.{part}_proj") for part in "qkv"]
         layers[0] = (layers[0][0] * HEAD_WIDTH**-0.5, layers[0][1] * HEAD_WIDTH**-0.5)
@@ -50,8 +51,6 @@ class Tower:
         scores = op(
             "MatMul", op("Transpose", query, perm=[0, 2, 1, 3]), op("Transpose", key, perm=[0, 2, 3, 1])
         )
-        if log_counts:
-            scores = op("Add", scores, log_counts)
         mixed = op("MatMul", op("Softmax", scores, axis=3), op("Transpose", value, perm=[0, 2, 1, 3]))
         mixed = op("Reshape", op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, WIDTH])
         x = op("Add", x, *self.project(mixed, f"{name}.out", [self._layer(f"{name}.self_attn.out_proj")]))
