@@ -1,0 +1,95 @@
+"""Answers suggestion requests. A model call costs far more than a photo, so small requests share one."""
+
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TypeAlias
+
+from tagwright.photo import Suggestion, to_batch
+from tagwright.web.service.intake import asked_photos, known_users
+from tagwright.web.service.live import LiveModel, Served
+from tagwright.web.service.schema import SuggestRequest
+
+Answer: TypeAlias = list[list[Suggestion]]
+
+_SMALL_PHOTOS = 16
+_SHARED_REQUESTS = 128
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    request: SuggestRequest
+    answer: Future[Answer] = field(default_factory=Future)
+
+
+class Suggester:
+    def __init__(self, live: LiveModel) -> None:
+        self._live = live
+        self._waiting: list[_Job] = []
+        self._quick = ThreadPoolExecutor(1, "quick")
+        self.slow = ThreadPoolExecutor(2, "slow")
+        """For batches, histories and pictures, which must not hold up the rest nor all be decoded at once."""
+
+    async def suggest(self, request: SuggestRequest) -> Answer:
+        photos = request.photos
+        if request.history or len(photos) > _SMALL_PHOTOS or any(row.image_base64 for row in photos):
+            return await asyncio.wrap_future(self.slow.submit(self._answer_alone, request))
+        job = _Job(request)
+        job.answer.set_running_or_notify_cancel()  # from here on it cannot be cancelled
+        self._waiting.append(job)
+        self._quick.submit(self._take_turn)
+        return await asyncio.wrap_future(job.answer)
+
+    def _answer_alone(self, request: SuggestRequest) -> Answer:
+        served = self._live.current()
+        photos, history = asked_photos(request, served)
+        model = served.model
+        if history:
+            model = model.fork()
+            model.observe(to_batch(history))
+        return model.suggest(to_batch(photos), request.k)
+
+    def _take_turn(self) -> None:
+        """One model call, for the oldest request and those that may join it. Nothing waits for company."""
+        if not (jobs := self._waiting.copy()):
+            return
+        try:
+            served = self._live.current()  # after the copy, so it has all that was acknowledged before them
+            jobs = _companions(jobs, served)
+            _answer_together(jobs, served)
+        except Exception as error:
+            for job in jobs:
+                job.answer.set_exception(error)
+        for job in jobs:
+            self._waiting.remove(job)
+
+
+def _companions(jobs: Sequence[_Job], served: Served) -> list[_Job]:
+    """Those with the first one's `k`, and one for each user: their photos would be taken for one shoot.
+
+    So a user who sends many requests at once delays only their own.
+    """
+    chosen, users = [], set[str]()
+    for job in jobs:
+        askers = known_users(job.request, served)
+        if job.request.k == jobs[0].request.k and users.isdisjoint(askers):
+            chosen.append(job)
+            users |= askers
+    return chosen[:_SHARED_REQUESTS]
+
+
+def _answer_together(jobs: Sequence[_Job], served: Served) -> None:
+    try:
+        photos = [photo for job in jobs for photo in asked_photos(job.request, served)[0]]
+        lists = iter(served.model.suggest(to_batch(photos), jobs[0].request.k))
+    except Exception as error:
+        if len(jobs) == 1:
+            jobs[0].answer.set_exception(error)
+        else:  # by halves, until only the request at fault fails
+            _answer_together(jobs[::2], served)
+            _answer_together(jobs[1::2], served)
+    else:
+        for job in jobs:
+            job.answer.set_result(list(islice(lists, len(job.request.photos))))
