@@ -7,7 +7,7 @@ real dump. A shoot's or a user's traits are hashes of its number, so each part i
 """
 
 import argparse
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from benchmarks.flickr_samples import Samples, read_samples
 from tagwright.partitions import LOCAL, PARTITION_ROWS
 
 FLICKR_PHOTOS, FLICKR_USERS = 28_000_000, 259_149
+TEST_PHOTOS, TEST_USERS = 46_700, 7083
 YEAR = 365 * 86_400
 FIRST_SECOND = 34 * YEAR  # 2004
 TOPICS = 4096
@@ -29,8 +30,11 @@ class Shape:
     """Flickr's 108 photos a user if not given."""
     tags: int = 1540
     dimensions: int = 0
-    test_photos: int = 46_700
-    test_users: int = 7083
+    test_photos: int = TEST_PHOTOS
+
+    @property
+    def name(self) -> str:
+        return "-".join(f"{value}-{name}" for name, value in asdict(self).items() if value)
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Shoots:
 
 
 def write_tables(folder: Path, shape: Shape) -> tuple[Path, Path]:
-    """Write the training table as a folder of parts, and a table of later photos to answer."""
+    """Write the training table as a folder of parts, and a table of later, untagged photos."""
     random = np.random.default_rng(0)
     samples = read_samples(shape.tags)
     users = shape.users or max(1, round(shape.photos * FLICKR_USERS / FLICKR_PHOTOS))
@@ -59,10 +63,11 @@ def write_tables(folder: Path, shape: Shape) -> tuple[Path, Path]:
 
     list(LOCAL.map(write_part, range(0, shape.photos, PARTITION_ROWS)))
 
-    test_users = min(shape.test_users, shape.test_photos)
+    test_users = max(1, shape.test_photos * TEST_USERS // TEST_PHOTOS)
     asking = random.choice(max(users, test_users), test_users, replace=False)
     later = _plan(random, asking, shape.test_photos, first=shape.photos, skew=0.8, years=(10, 11))
-    _photos(shape.photos + np.arange(shape.test_photos), later, samples, shape.dimensions).write_parquet(test)
+    asked = _photos(shape.photos + np.arange(shape.test_photos), later, samples, shape.dimensions)
+    asked.drop("tags").write_parquet(test)
     return train, test
 
 

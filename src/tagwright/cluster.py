@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from tagwright.errors import UsageError
 from tagwright.partitions import LOCAL, Runner
 
-CONNECT_SECONDS = 10
+CONNECT_SECONDS = 30
 WORKER_WAIT_SECONDS = 60
 
 _Item = TypeVar("_Item")
@@ -99,7 +99,7 @@ class _Submitter(Executor):
 class _ClusterRunner(Runner):
     def map(self, function: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
         from distributed import KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         try:
             yield from super().map(function, items)
