@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
+from tagwright.formats.limits import check_count
 from tagwright.formats.metadata import IPTC_KEYWORD_BYTES, Metadata
-from tagwright.formats.values import legacy_text, parse_time
-from tagwright.formats.xmp.fields import tidy
+from tagwright.formats.values import legacy_text, parse_time, tidy_all
 
 _APPLICATION_RECORD = 2
 _TITLE, _KEYWORD, _DATE, _TIME, _CAPTION = 5, 25, 55, 60, 120
@@ -25,7 +25,7 @@ def read_iptc(data: bytes) -> Metadata:
         return legacy_text(next(iter(values[number]), b""))
 
     return Metadata.of_keywords(
-        (tidy(legacy_text(_whole_letters(value))) for value in values[_KEYWORD]),
+        tidy_all(legacy_text(_whole_letters(value)) for value in values[_KEYWORD]),
         title=text(_TITLE) or None,
         description=text(_CAPTION) or None,
         taken=parse_time(f"{text(_DATE)} {text(_TIME)}"),
@@ -44,8 +44,9 @@ def _from_resources(data: bytes) -> bytes:
 
 
 def _datasets(data: bytes) -> Iterator[tuple[int, int, bytes]]:
-    position = 0
+    position = count = 0
     while position + 5 <= len(data) and data[position] == 0x1C:
+        check_count(count := count + 1, "IPTC records")
         start, size = position + 5, int.from_bytes(data[position + 3 : position + 5])
         if size & 0x8000:  # The rest counts the bytes that hold the real size.
             start += size & 0x7FFF

@@ -8,6 +8,8 @@ from typing import BinaryIO
 
 from tagwright.errors import FileError, TagwrightError
 
+DAMAGED = "the file is cut short or damaged"
+
 
 class FormatError(TagwrightError):
     """The bytes break their format's rules or one of our limits."""
@@ -32,14 +34,3 @@ def opened(path: Path) -> Iterator[BinaryIO]:
             raise FormatError("not a regular file")
         with path.open("rb") as file:
             yield file
-
-
-def read_limited(path: Path, megabytes: int) -> bytes:
-    with opened(path) as file:
-        check_size(path.stat().st_size, megabytes, "the file")
-        return file.read()
-
-
-def check_size(size: int, megabytes: int, what: str) -> None:
-    if size > megabytes << 20:
-        raise FormatError(f"{what} is larger than the limit of {megabytes} MB")

@@ -11,10 +11,10 @@ from tagwright.formats.containers import open_container
 from tagwright.formats.containers.base import Container
 from tagwright.formats.exif import read_digitized, read_exif
 from tagwright.formats.iptc import read_iptc
+from tagwright.formats.limits import read_limited
 from tagwright.formats.metadata import Metadata, merge
-from tagwright.formats.problems import FormatError, naming, opened, read_limited
+from tagwright.formats.problems import FormatError, naming, opened
 from tagwright.formats.suffixes import PHOTO_SUFFIXES
-from tagwright.formats.xmp.packet import MAX_MEGABYTES
 from tagwright.formats.xmp.reading import read_xmp
 from tagwright.progress import SILENT, Progress
 
@@ -37,7 +37,7 @@ def read_metadata(path: Path, sidecars: Iterable[Path] = (), progress: Progress 
 
 
 def sidecar_bytes(path: Path) -> bytes:
-    return read_limited(path, MAX_MEGABYTES)
+    return read_limited(path)
 
 
 def read_sidecar(path: Path) -> Metadata:
@@ -73,7 +73,8 @@ def read_container(container: Container) -> Metadata:
             return otherwise
 
     nothing = Metadata()
-    xmp = merge(attempt(partial(read_xmp, packet), nothing) for packet in attempt(container.xmp, []))
+    packets: list[bytes] = attempt(container.xmp, [])
+    xmp = merge(attempt(partial(read_xmp, packet), nothing) for packet in packets)
     iptc = attempt(lambda: read_iptc(container.iptc()), nothing)
     exif, digitized = attempt(from_exif, (nothing, nothing))
     native = attempt(container.native, nothing)

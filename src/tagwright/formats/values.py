@@ -1,8 +1,12 @@
-"""Times, places, cameras and text, as metadata spells them."""
+"""Keywords, times, places, cameras and text, as metadata spells them."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from typing import TypedDict
+
+from tagwright.formats.limits import MAX_DEPTH, MAX_FIELD_LETTERS, MAX_KEYWORD_LETTERS, check_count
+from tagwright.keywords import SEPARATOR, Keyword, from_levels, levels
 
 _TIME = re.compile(r"\s*(\d{4})[-:/.]?(\d\d)[-:/.]?(\d\d)(?:[T ]?(\d\d):?(\d\d)(?::?(\d\d))?)?")
 
@@ -10,6 +14,23 @@ _TIME = re.compile(r"\s*(\d{4})[-:/.]?(\d\d)[-:/.]?(\d\d)(?:[T ]?(\d\d):?(\d\d)(
 class Place(TypedDict, total=False):
     lat: float
     lon: float
+
+
+def tidy(text: str) -> Keyword:
+    """The keyword that a text with `|` between its levels stands for."""
+    check_count(len(text), "letters in a keyword", MAX_KEYWORD_LETTERS)
+    check_count(text.count(SEPARATOR) + 1, "levels in a keyword", MAX_DEPTH)
+    return from_levels(levels(text))
+
+
+def tidy_all(texts: Iterable[str]) -> list[Keyword]:
+    """The keywords of one field, without empty ones."""
+    keywords, letters = [], 0
+    for text in texts:
+        check_count(letters := letters + len(text) + 1, "letters of keywords", MAX_FIELD_LETTERS)
+        if keyword := tidy(text):
+            keywords.append(keyword)
+    return keywords
 
 
 def parse_time(*texts: str | None) -> datetime | None:

@@ -10,6 +10,7 @@ from tagwright.formats.metadata import Metadata
 from tagwright.formats.patches import Patch
 
 EXIF_POINTER, GPS_POINTER = 0x8769, 0x8825
+SIGNED = "embedding would invalidate its Content Credentials"
 
 
 class Exif(NamedTuple):
@@ -58,6 +59,10 @@ class Container:
 
 class Writable(Container, ABC):
     """A format into which XMP can be spliced."""
+
+    @abstractmethod
+    def obstacle(self) -> str | None:
+        """Why this file must not be written into, if there is a reason."""
 
     @abstractmethod
     def with_xmp(self, packet: bytes) -> list[Patch]:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from tagwright.formats.containers.source import Span, check_parts
+from tagwright.formats.containers.source import Span
+from tagwright.formats.limits import check_count
 
 
 def boxes(span: Span) -> Iterator[tuple[bytes, Span]]:
     """Each box's type and content. The type of a `uuid` box is its UUID."""
     position = count = 0
     while position + 8 <= span.size:
-        check_parts(count := count + 1)
+        check_count(count := count + 1)
         (size, kind), header = span.unpack(">I4s", position), 8
         if size == 1:
             size, header = int.from_bytes(span.read(position + 8, 8)), 16

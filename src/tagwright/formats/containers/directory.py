@@ -4,7 +4,8 @@ import struct
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tagwright.formats.containers.source import Span, check_parts
+from tagwright.formats.containers.source import Span
+from tagwright.formats.limits import check_count
 from tagwright.formats.problems import FormatError
 from tagwright.formats.values import legacy_text
 
@@ -99,6 +100,6 @@ class Directory:
         kind, length, _ = self.entry(tag)
         if kind not in codes:
             return ()
-        check_parts(length)
+        check_count(length)
         data, code = self.raw(tag), codes[kind]
         return struct.unpack_from(f"{self.tiff.order}{len(data) // struct.calcsize('=' + code)}{code}", data)

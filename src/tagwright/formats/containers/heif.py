@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from tagwright.formats.containers.base import Container, Exif, Picture
 from tagwright.formats.containers.boxes import boxes, descend, first
-from tagwright.formats.containers.source import Span, check_parts, joined
+from tagwright.formats.containers.source import Span, joined
+from tagwright.formats.limits import check_count
 from tagwright.formats.problems import FormatError
 
 _EXIF, _XMP = b"Exif", b"application/rdf+xml"
@@ -66,7 +67,7 @@ class Heif(Container):
             source = inline if version and take(2) & 15 == 1 else self.span
             take(2)  # the data reference
             base, count = take(base_size), take(2)
-            check_parts(parts := parts + count + 1)
+            check_count(parts := parts + count + 1)
             extents = []
             for _ in range(count):
                 take(index_size if version else 0)

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from tagwright.formats.containers.base import Exif, Picture, Writable
+from tagwright.formats.containers.base import SIGNED, Exif, Picture, Writable
 from tagwright.formats.containers.directory import Tiff
-from tagwright.formats.containers.source import Span, check_parts, joined
+from tagwright.formats.containers.source import Span, joined
+from tagwright.formats.limits import check_count
 from tagwright.formats.patches import Patch
-from tagwright.formats.problems import FormatError
+from tagwright.formats.problems import DAMAGED, FormatError
 
-_APP0, _APP1, _APP2, _APP13, _APP15, _COMMENT, _SCAN = 0xE0, 0xE1, 0xE2, 0xED, 0xEF, 0xFE, 0xDA
+_APP0, _APP1, _APP2, _APP11, _APP13, _APP15 = 0xE0, 0xE1, 0xE2, 0xEB, 0xED, 0xEF
+_COMMENT, _SCAN = 0xFE, 0xDA
 _START, _END = b"\xff\xd8", b"\xff\xd9"
 _EXIF, _PHOTOSHOP, _INDEX = b"Exif\0", b"Photoshop 3.0\0", b"MPF\0"
 _XMP, _EXTENDED_XMP = b"http://ns.adobe.com/xap/1.0/\0", b"http://ns.adobe.com/xmp/extension/\0"
@@ -43,7 +45,7 @@ class Jpeg(Writable):
         self.scan = span.part(span.size)
         position, steps = 2, 0
         while len(head := span.read(position, 40)) >= 4:
-            check_parts(steps := steps + 1)
+            check_count(steps := steps + 1)
             if head[0] != 0xFF or head[1] in (0, 0xFF):  # Decoders pass over fill and stray bytes too.
                 position += 1
             elif head[1] == _SCAN:
@@ -76,9 +78,14 @@ class Jpeg(Writable):
         ]
         return Picture(joined(tables), [self.scan.part(0, self._scan_size)] if self.scan.size else [])
 
-    def with_xmp(self, packet: bytes) -> list[Patch]:
+    def obstacle(self) -> str | None:
         if not self.scan.size:
-            raise FormatError("the file is cut short or damaged")
+            return DAMAGED
+        if len(self.xmp()) > 1:
+            return "its keywords are in extended XMP, which would hide new ones"
+        return SIGNED if any(b"jumdc2pa" in each.head for each in self._segments(_APP11, b"JP")) else None
+
+    def with_xmp(self, packet: bytes) -> list[Patch]:
         if len(packet) > _MAX_PACKET:
             raise FormatError("its XMP would pass the 64 KB that a JPEG segment holds; use a sidecar")
         segment = struct.pack(">BBH", 0xFF, _APP1, 2 + len(_XMP) + len(packet)) + _XMP + packet

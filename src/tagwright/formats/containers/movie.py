@@ -9,8 +9,7 @@ from tagwright.formats.containers.boxes import boxes, descend, first
 from tagwright.formats.containers.directory import Tiff
 from tagwright.formats.containers.source import Span
 from tagwright.formats.metadata import Metadata
-from tagwright.formats.values import camera_name, legacy_text, parse_time, place
-from tagwright.formats.xmp.fields import tidy
+from tagwright.formats.values import camera_name, legacy_text, parse_time, place, tidy_all
 
 _XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _CANON = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
@@ -51,7 +50,7 @@ class Movie(Container):
         texts = {name: text for name, text in self._texts() if text}
         location = _LOCATION.match(texts.get("location.ISO6709", ""))
         return Metadata.of_keywords(
-            map(tidy, texts.get("keywords", "").split(",")),
+            tidy_all(texts.get("keywords", "").split(",")),
             title=texts.get("title"),
             description=texts.get("description"),
             taken=parse_time(texts.get("creationdate")) or self._created(),

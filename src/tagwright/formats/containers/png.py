@@ -5,11 +5,11 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tagwright.formats.containers.base import Exif, Picture, Writable
-from tagwright.formats.containers.source import Span, check_parts
+from tagwright.formats.containers.base import SIGNED, Exif, Picture, Writable
+from tagwright.formats.containers.source import Span
+from tagwright.formats.limits import MAX_MEGABYTES, check_count, check_size
 from tagwright.formats.patches import Patch
-from tagwright.formats.problems import FormatError, check_size
-from tagwright.formats.xmp.packet import MAX_MEGABYTES
+from tagwright.formats.problems import DAMAGED, FormatError
 
 _XMP = b"XML:com.adobe.xmp"
 
@@ -30,7 +30,7 @@ class Png(Writable):
         self.texts: dict[bytes, _Chunk] = {}
         position, kind = 8, b""
         while kind != b"IEND" and position + 12 <= span.size:
-            check_parts(len(self.chunks))
+            check_count(len(self.chunks))
             size, kind = span.unpack(">I4s", position)
             self.chunks.append(chunk := _Chunk(kind, span.part(position, size + 12)))
             if kind in (b"iTXt", b"zTXt", b"tEXt"):
@@ -54,11 +54,14 @@ class Png(Writable):
         )
         return Picture(header, self._data(b"IDAT"))  # The data ends in a checksum of all the pixels.
 
-    def with_xmp(self, packet: bytes) -> list[Patch]:
-        if not self._data(b"IDAT") or self.chunks[-1].kind != b"IEND":
-            raise FormatError("the file is cut short or damaged")
+    def obstacle(self) -> str | None:
+        if not self._data(b"IDAT") or self.chunks[0].kind != b"IHDR" or self.chunks[-1].kind != b"IEND":
+            return DAMAGED
         if _XMP not in self.texts and self.xmp():
-            raise FormatError("its XMP is in a non-standard PNG chunk; use a sidecar")
+            return "its XMP is in a non-standard PNG chunk"
+        return SIGNED if self._data(b"caBX") else None
+
+    def with_xmp(self, packet: bytes) -> list[Patch]:
         body = b"iTXt" + _XMP + bytes(5) + packet
         chunk = struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
         old = self.texts[_XMP].whole if _XMP in self.texts else self.span.part(self.chunks[0].whole.end, 0)
@@ -96,5 +99,5 @@ def _inflate(data: bytes) -> bytes:
         text = zlib.decompressobj().decompress(data, (MAX_MEGABYTES << 20) + 1)
     except zlib.error:
         raise FormatError("a compressed text chunk is damaged") from None
-    check_size(len(text), MAX_MEGABYTES, "a text chunk")
+    check_size(len(text), "a text chunk")
     return text

@@ -2,15 +2,14 @@
 
 import io
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, BinaryIO
 
-from tagwright.formats.problems import FormatError, check_size
-from tagwright.formats.xmp.packet import MAX_MEGABYTES
+from tagwright.formats.limits import MAX_PARTS, check_count, check_size
+from tagwright.formats.problems import DAMAGED, FormatError
 
-MAX_PARTS = 500_000
-"""Segments, chunks, boxes or strips in one file."""
 _BLOCK = 1 << 20
 
 
@@ -41,7 +40,7 @@ class Span:
         if not 0 <= offset < self.size:
             return b""
         size = self.size - offset if size is None else min(max(size, 0), self.size - offset)
-        check_size(size, MAX_MEGABYTES, "a block of metadata")
+        check_size(size, "a block of metadata")
         self.file.seek(self.start + offset)
         return self.file.read(size)
 
@@ -49,7 +48,7 @@ class Span:
         try:
             return struct.unpack(layout, self.read(offset, struct.calcsize(layout)))
         except struct.error:
-            raise FormatError("the file is cut short or damaged") from None
+            raise FormatError(DAMAGED) from None
 
     def blocks(self) -> Iterator[bytes]:
         return (self.read(offset, _BLOCK) for offset in range(0, self.size, _BLOCK))
@@ -61,11 +60,15 @@ class Span:
         return None
 
 
-def check_parts(count: int) -> None:
-    if count > MAX_PARTS:
-        raise FormatError(f"the file has more than the limit of {MAX_PARTS:,} parts")
+def bounded(parts: Iterable[Span], file: Span) -> list[Span]:
+    """The parts, unless they are too many, or cover the file many times over."""
+    listed = list(islice(parts, MAX_PARTS + 1))
+    check_count(len(listed))
+    if sum(part.size for part in listed if part.file is file.file) > 4 * file.size:
+        raise FormatError("its parts overlap")
+    return listed
 
 
 def joined(parts: list[Span]) -> bytes:
-    check_size(sum(part.size for part in parts), MAX_MEGABYTES, "a block of metadata")
+    check_size(sum(part.size for part in parts), "a block of metadata")
     return b"".join(part.read() for part in parts)

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from tagwright.formats.containers.base import EXIF_POINTER, GPS_POINTER, Exif, Picture, Writable
+from tagwright.formats.containers.base import EXIF_POINTER, GPS_POINTER, SIGNED, Exif, Picture, Writable
 from tagwright.formats.containers.directory import BIG_TIFF, Directory, Tiff
-from tagwright.formats.containers.source import Span, check_parts
+from tagwright.formats.containers.source import Span, bounded
 from tagwright.formats.patches import Patch
-from tagwright.formats.problems import FormatError
+from tagwright.formats.problems import DAMAGED, FormatError
 
 _SUBFILE_TYPE, _WIDTH, _HEIGHT, _COMPRESSION, _COLOR_MODEL, _PALETTE = 254, 256, 257, 259, 262, 320
 _SUBDIRECTORIES, _XMP, _IPTC, _PHOTOSHOP, _DNG_VERSION = 330, 700, 33723, 34377, 50706
 _STRIPS, _TILES, _THUMBNAIL = (273, 279), (324, 325), (513, 514)
 _PANASONIC, _PANASONIC_SENSOR = 0x55, 0x118
 _SENSOR_COLOR_MODELS = (32803, 34892)
+_CREDENTIALS = 52545
 _UNCOMPRESSED = 1
 _MAX_DIRECTORIES = 256
 
@@ -24,7 +25,7 @@ class TiffFile(Writable):
         self.tiff = Tiff(span)
         self.main = self.tiff.first
         if not self.main.entries:
-            raise FormatError("the file is cut short or damaged")
+            raise FormatError(DAMAGED)
 
     @property
     def is_proprietary(self) -> bool:
@@ -57,6 +58,16 @@ class TiffFile(Writable):
             header, data, plain and _DNG_VERSION not in self.main.entries and not self.is_proprietary
         )
 
+    def obstacle(self) -> str | None:
+        if self.is_proprietary:
+            return "it is a camera maker's RAW file, which is never modified"
+        if (
+            self.main.count != len(self.main.entries)
+            or self.main.value(_XMP).size < self.main.entry(_XMP).length
+        ):
+            return DAMAGED
+        return SIGNED if any(_CREDENTIALS in image.entries for image in self._images) else None
+
     def with_xmp(self, packet: bytes) -> list[Patch]:
         """Nothing moves: a packet that outgrows its place goes to the end, and so does a longer directory."""
         tiff, main, end = self.tiff, self.main, self.span.size
@@ -64,8 +75,6 @@ class TiffFile(Writable):
         in_file = old.file is self.span.file
         if in_file and old.size == len(packet):
             return [Patch(old.start, old.end, packet)]
-        if main.count != len(main.entries):
-            raise FormatError("its TIFF directory is damaged")
         start = end + end % 2
         tail = bytes(start - end) + packet + bytes(len(packet) % 2)
         if tiff.version != BIG_TIFF and end + len(tail) + (1 << 16) >= 2**32:
@@ -102,14 +111,13 @@ class TiffFile(Writable):
         return images
 
     def _data(self, images: list[Directory], *tags: tuple[int, int]) -> list[Span]:
-        spans: list[Span] = []
-        for image in images:
-            for offsets, sizes in tags:
-                spans += map(self.span.part, image.numbers(offsets), image.numbers(sizes))
-                check_parts(len(spans))
-        if sum(span.size for span in spans) > 4 * self.span.size:
-            raise FormatError("its strips of pixels overlap")
-        return spans
+        spans = (
+            span
+            for image in images
+            for offsets, sizes in tags
+            for span in map(self.span.part, image.numbers(offsets), image.numbers(sizes))
+        )
+        return bounded(spans, self.span)
 
 
 def _is_sensor_data(image: Directory) -> bool:

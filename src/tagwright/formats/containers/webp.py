@@ -4,10 +4,11 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tagwright.formats.containers.base import Exif, Picture, Writable
-from tagwright.formats.containers.source import Span, check_parts
+from tagwright.formats.containers.base import SIGNED, Exif, Picture, Writable
+from tagwright.formats.containers.source import Span
+from tagwright.formats.limits import check_count
 from tagwright.formats.patches import Patch
-from tagwright.formats.problems import FormatError
+from tagwright.formats.problems import DAMAGED, FormatError
 
 _XMP, _HEADER = b"XMP ", b"VP8X"
 _PIXELS = (b"VP8 ", b"VP8L", b"ALPH", b"ANMF")
@@ -26,7 +27,7 @@ class WebP(Writable):
         self.end = 8 + span.unpack("<I", 4)[0]
         position = 12
         while position + 8 <= min(self.end, span.size):
-            check_parts(len(self.chunks))
+            check_count(len(self.chunks))
             kind, size = span.unpack("<4sI", position)
             self.chunks.append(_Chunk(kind, span.part(position + 8, size)))
             position += 8 + size + size % 2
@@ -41,9 +42,12 @@ class WebP(Writable):
     def picture(self) -> Picture:
         return Picture(b"", self._data(*_PIXELS))
 
-    def with_xmp(self, packet: bytes) -> list[Patch]:
+    def obstacle(self) -> str | None:
         if not (self.complete and self._data(*_PIXELS)):
-            raise FormatError("the file is cut short or damaged")
+            return DAMAGED
+        return SIGNED if self._data(b"C2PA") else None
+
+    def with_xmp(self, packet: bytes) -> list[Patch]:
         if old := self._data(_XMP):
             patches = [Patch(old[0].start - 8, old[0].end + old[0].size % 2, _chunk(_XMP, packet))]
         else:
@@ -80,5 +84,5 @@ def _header_for(kind: bytes, bitstream: Span) -> bytes:
     elif kind == b"VP8 ":
         sides = [(side - 1) & 0x3FFF for side in bitstream.unpack("<HH", 6)]
     else:
-        raise FormatError("the file is cut short or damaged")
+        raise FormatError(DAMAGED)
     return struct.pack("<I", flags) + b"".join(side.to_bytes(3, "little") for side in sides)

@@ -7,7 +7,8 @@ from typing import NamedTuple, TypedDict
 from tagwright.formats.metadata import chosen, unite
 from tagwright.formats.patches import patched
 from tagwright.formats.problems import FormatError
-from tagwright.formats.xmp.fields import TAGS_LIST, WRITTEN, stated_keywords, tidy
+from tagwright.formats.values import tidy_all
+from tagwright.formats.xmp.fields import TAGS_LIST, WRITTEN, stated_keywords
 from tagwright.formats.xmp.packet import Element, Packet
 from tagwright.formats.xmp.splicing import append_items, removal
 from tagwright.keywords import Keyword, distinct, fold, implied
@@ -49,11 +50,11 @@ def add_keywords(
     packet = Packet(_EMPTY if xmp is None else xmp)
     old = stated_keywords(packet)
     present = implied(chosen(old)) | set(map(fold, old))
-    new = [keyword for keyword in distinct(map(tidy, keywords)) if keyword and fold(keyword) not in present]
+    new = [keyword for keyword in distinct(tidy_all(keywords)) if fold(keyword) not in present]
     if not new:
         return None
     if not all(map(packet.values, WRITTEN)):
-        old = unite([old, filter(None, map(tidy, inherited))])
+        old = unite([old, tidy_all(inherited)])
     if unfit := next(filter(_NOT_XML.search, [*new, *old]), None):
         raise FormatError(f"the keyword {unfit!r} has a character that XML cannot hold")
 
@@ -87,7 +88,7 @@ def remove_added(xmp: bytes, added: Added) -> bytes:
 
 
 def _held(packet: Packet, name: str) -> set[str]:
-    """A field's entries, folded. digiKam leaves a slash inside a level as it is, and so do we in its entries."""
+    """A field's entries, folded. digiKam's own, with a slash inside a level, count as ours."""
     held = set(map(fold, packet.values(name)))
     if name == TAGS_LIST:
         spelled = map(WRITTEN[name].spell, map(fold, stated_keywords(packet)))

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from tagwright.formats.problems import FormatError
-from tagwright.formats.xmp.packet import MAX_DEPTH, Packet
+from tagwright.formats.limits import MAX_DEPTH, check_count
+from tagwright.formats.values import tidy, tidy_all
+from tagwright.formats.xmp.packet import Packet
 from tagwright.keywords import SEPARATOR, Keyword, distinct, fold, from_levels, implied, leaf, levels
 
 SUBJECT, HIERARCHY, TAGS_LIST = "dc:subject", "lr:hierarchicalSubject", "digiKam:TagsList"
-MAX_KEYWORD_LENGTH = 10_000
 
 _SWAP_SEPARATORS = str.maketrans("/|", "|/")
 _CATEGORY = re.compile(r"<Category\b([^<>]*)>([^<]*)|</Category>")
@@ -29,28 +29,22 @@ WRITTEN = {
 """Most applications stop at the first field they find, so every keyword goes into all of these."""
 
 
-def tidy(text: str) -> Keyword:
-    """The keyword that a text with `|` between its levels stands for."""
-    if len(text) > MAX_KEYWORD_LENGTH or text.count(SEPARATOR) >= MAX_DEPTH:
-        raise FormatError(
-            f"a keyword is past the limit of {MAX_KEYWORD_LENGTH:,} letters or {MAX_DEPTH} levels"
-        )
-    return from_levels(levels(text))
-
-
 def stated_keywords(packet: Packet) -> tuple[Keyword, ...]:
     """Every path, and every flat word that is no level of a path."""
-    flat = [tidy(text) for text in packet.values(SUBJECT)]
+    flat = tidy_all(packet.values(SUBJECT))
     words = set(map(fold, flat))
-    paths = [tidy(text) for text in packet.values(HIERARCHY)]
+    paths = tidy_all(packet.values(HIERARCHY))
     known = set(map(_any_separator, paths))
-    paths += [_slashed(text, words) for text in packet.values(TAGS_LIST) if _any_separator(text) not in known]
+    listed = packet.values(TAGS_LIST)
+    paths += tidy_all(_slashed(text, words) for text in listed if _any_separator(text) not in known)
     if not paths:
         # Few programs keep these fields up to date, so they count only where dc:subject agrees.
-        paths = [path for path in _rarer_paths(packet, words) if not words or fold(leaf(path)) in words]
+        paths = [
+            path for path in tidy_all(_rarer_paths(packet, words)) if not words or fold(leaf(path)) in words
+        ]
     paths += [keyword for keyword in flat if SEPARATOR in keyword]
     explained = implied(paths)
-    return distinct(filter(None, paths + [word for word in flat if fold(word) not in explained]))
+    return distinct(paths + [word for word in flat if fold(word) not in explained])
 
 
 def _any_separator(text: str) -> str:
@@ -70,10 +64,11 @@ def _slashed(text: str, words: set[str]) -> Keyword:
 
 def _rarer_paths(packet: Packet, words: set[str]) -> Iterator[Keyword]:
     yield from (_slashed(text, words) for text in packet.values("MicrosoftPhoto:LastKeywordXMP"))
-    yield from map(tidy, packet.values("mediapro:CatalogSets"))
+    yield from packet.values("mediapro:CatalogSets")
     path = [""]
     for tag in _CATEGORY.finditer(packet.value("acdsee:categories") or ""):
         if tag[1] is not None:
+            check_count(len(path), "levels of categories", MAX_DEPTH)
             path.append(tidy(path[-1] + SEPARATOR + html.unescape(tag[2])))
             if "1" in tag[1]:  # Assigned="1"
                 yield path[-1]

@@ -7,12 +7,8 @@ from functools import lru_cache
 from typing import NoReturn
 from xml.parsers import expat
 
-from tagwright.formats.problems import FormatError, check_size
-
-MAX_MEGABYTES = 32
-MAX_DEPTH = 100
-MAX_ELEMENTS = 200_000
-"""Not counting develop settings, which are passed over."""
+from tagwright.formats.limits import MAX_DEPTH, MAX_NAMESPACE_BYTES, MAX_TAGS, check_count, check_size
+from tagwright.formats.problems import FormatError
 
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -42,6 +38,9 @@ _CONTAINERS = ("rdf:Bag", "rdf:Seq", "rdf:Alt")
 _UTF_16 = {b"\xff\xfe": "utf-16-le", b"<\0": "utf-16-le", b"\xfe\xff": "utf-16-be", b"\0<": "utf-16-be"}
 _DECLARED = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["'](iso-8859-1|latin-?1|windows-1252)""", re.I)
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xpacket\s+begin[^>]*\?>\s*)?")
+_LONG_NAMESPACE = re.compile(
+    rb"""xmlns(?<=\sxmlns)[^\s=]*+\s*+=\s*+(["'])(?:(?!\1).){%d}""" % (MAX_NAMESPACE_BYTES + 1), re.DOTALL
+)
 _TRAILER = re.compile(rb"""<\?xpacket\s+end=["'][rw]["']\s*\?>""")
 
 
@@ -85,7 +84,7 @@ class Packet:
     """`data` is the packet as UTF-8, which all offsets refer to; `encode` gives the file's own encoding."""
 
     def __init__(self, raw: bytes) -> None:
-        check_size(len(raw), MAX_MEGABYTES, "the XMP")
+        check_size(len(raw), "the XMP")
         declared = _DECLARED.match(raw)
         self.encoding = _UTF_16.get(raw[:2]) or ("cp1252" if declared else "utf-8")
         try:
@@ -135,8 +134,17 @@ def _refuse_doctype(*_: object) -> NoReturn:
     raise FormatError("the XMP has a DOCTYPE, which XMP does not allow")
 
 
+def _check_bulk(data: bytes) -> None:
+    """The XML parser copies a namespace into each attribute's name before any handler could stop it."""
+    check_count(data.count(b"<"), "XML tags", MAX_TAGS)
+    check_count(data.count(b"="), "XML attributes")
+    if _LONG_NAMESPACE.search(data):
+        raise FormatError(f"an XML namespace is longer than the limit of {MAX_NAMESPACE_BYTES} bytes")
+
+
 def _parse(data: bytes) -> Element:
     """The `rdf:RDF` element. Without a DOCTYPE there is no entity to expand or fetch."""
+    _check_bulk(data)
     parser = expat.ParserCreate("utf-8", "\x01")
     header = _HEADER.match(data)  # Some programs garble its byte order mark.
     skipped = header.end() if header else 0
@@ -153,9 +161,7 @@ def _parse(data: bytes) -> Element:
         if passed_over or current.name.startswith(_PASSED_OVER):
             passed_over += 1
         else:
-            count += 1
-            if count > MAX_ELEMENTS:
-                raise FormatError(f"the XMP has more than the limit of {MAX_ELEMENTS:,} elements")
+            check_count(count := count + 1, "XML elements")
             usual = {_usual_name(key): value for key, value in attributes.items()}
             child = Element(_usual_name(name), usual, skipped + parser.CurrentByteIndex, 0, declared, current)
             current.children.append(child)

@@ -10,6 +10,7 @@ from tagwright.formats.xmp.packet import Packet
 from tagwright.keywords import distinct
 
 _NUMBER = re.compile(r"(-?\d+(?:\.\d*)?)(?:/([1-9]\d*))?")
+_SET_BY_CAMERAS = {"crs:Version", "crs:HasSettings", "crs:HasCrop", "crs:AlreadyApplied"}
 _TIMES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate")
 
 
@@ -56,4 +57,5 @@ def _saved_by_lightroom(packet: Packet) -> bool:
     writers = _within(packet, "xmpMM:History", "stEvt:softwareAgent")
     if any("Lightroom" in writer for writer in writers + packet.values("xmp:CreatorTool")):
         return True
-    return not writers and any(name.startswith("crs:") for name in (*packet.attributes, *packet.properties))
+    names = {*packet.attributes, *packet.properties} - _SET_BY_CAMERAS
+    return not writers and any(name.startswith("crs:") for name in names)
