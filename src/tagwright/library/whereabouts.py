@@ -1,0 +1,61 @@
+"""Finds a photo again after it, its folder or its whole library was moved or renamed."""
+
+from collections import defaultdict
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+
+class Sighting(NamedTuple):
+    """A photo as it was when something was recorded about it."""
+
+    path: str
+    fingerprint: str
+    taken: str
+
+
+class Whereabouts:
+    """Matches sightings to the photos under a root. It changes no record, so a missing drive is harmless."""
+
+    def __init__(self, root: Path, shots: pl.DataFrame) -> None:
+        self._prefix = root.as_posix().rstrip("/") + "/"
+        self._shots = shots
+
+    @cached_property
+    def _now(self) -> dict[str, tuple[str, str]]:
+        taken = pl.col("taken").dt.to_string("iso").fill_null("")
+        rows = self._shots.select("id", "fingerprint", taken).iter_rows()
+        return {photo: (fingerprint, time) for photo, fingerprint, time in rows}
+
+    @cached_property
+    def _by_fingerprint(self) -> dict[str, list[str]]:
+        photos = defaultdict(list)
+        for photo, (fingerprint, _) in self._now.items():
+            photos[fingerprint].append(photo)
+        return photos
+
+    def sighting(self, photo: str) -> Sighting:
+        return Sighting(self._prefix + photo, *self._now[photo])
+
+    def covers(self, path: str) -> bool:
+        return path.startswith(self._prefix)
+
+    def find(self, seen: Sighting) -> str | None:
+        """The photo's id today: the same picture in its place, or elsewhere, or else an edit of it."""
+        place = seen.path.removeprefix(self._prefix)
+        fingerprint, taken = self._now.get(place, (None, None))
+        if fingerprint == seen.fingerprint:
+            return place
+        same = self._by_fingerprint.get(seen.fingerprint)
+        # While the original is still where it was, this is a copy, with a history of its own.
+        if same and (self.covers(seen.path) or not Path(seen.path).exists()):
+            return max(same, key=lambda photo: _common_ending(photo, seen.path))
+        return place if taken and taken == seen.taken else None
+
+
+def _common_ending(one: str, other: str) -> int:
+    pairs = zip(reversed(one), reversed(other), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
