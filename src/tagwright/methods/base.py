@@ -4,14 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 from tagwright.keywords import Keyword
 from tagwright.partitions import LOCAL, Runner
 from tagwright.photo import Array, Batch
 from tagwright.progress import SILENT, Progress
 from tagwright.stats.corpus import Corpus
-from tagwright.stats.history import Histories
+from tagwright.stats.history import Histories, by_user
 from tagwright.stats.rows import Rows
 
 if TYPE_CHECKING:
@@ -50,6 +50,12 @@ class Query:
     private: bool = True
     """Whether the model will apply the privacy rule, so that a method need not score what it would drop."""
 
+    @classmethod
+    def of(cls, photos: Batch, histories: Histories, k: int, private: bool = True) -> tuple[Self, Histories]:
+        """The query, and histories whose vocabulary holds its keywords too."""
+        rows, histories = histories.encode(photos)
+        return cls(photos, rows, by_user(photos), k, private), histories
+
 
 @dataclass(frozen=True)
 class Candidates:
@@ -57,11 +63,11 @@ class Candidates:
 
     rows: Array
     tags: Array
-    """Ids in the vocabulary; `-1 - n` stands for `coined[n]`."""
+    """Ids in the vocabulary; `-1 - n` stands for `coined(n)`."""
     scores: Array
     why: Callable[[int], str]
     """The reason for a pair, by its position. It names no other user and none of their photos."""
-    coined: Sequence[Keyword] = ()
+    coined: Callable[[int], Keyword] = str
     """Words that do not come from anyone's tags."""
     from_photo: Array | None = None
     """For each pair, whether its word was coined from that photo's own text or place."""

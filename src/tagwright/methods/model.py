@@ -20,7 +20,7 @@ from tagwright.partitions import Partition
 from tagwright.photo import Batch, Suggestion
 from tagwright.stats.arrays import flatten, unflatten
 from tagwright.stats.corpus import Corpus
-from tagwright.stats.history import Histories, by_user
+from tagwright.stats.history import Histories
 
 _PHOTOS_AT_ONCE = 1_000
 
@@ -99,8 +99,7 @@ class Model:
         suggestions: list[list[Suggestion]] = [[] for _ in range(len(batch))]
         for positions in _chunks(batch):
             photos = batch if len(positions) == len(batch) else batch[positions]
-            rows, known = histories.encode(photos)
-            query = Query(photos, rows, by_user(photos), k, private)
+            query, known = Query.of(photos, histories, k, private)
             chosen = select(query, self.method.score(query, known), known, never)
             for position, line in zip(positions, chosen, strict=True):
                 suggestions[position] = line

@@ -28,7 +28,7 @@ def select(
         for index in ranked[row].tolist():
             tag, word = int(candidates.tags[index]), None
             if tag < 0:
-                word = candidates.coined[-1 - tag]
+                word = candidates.coined(-1 - tag)
                 tag = vocabulary.ids.get(fold(word), -1)
             if not audience.may_see(tag, from_photo=word is not None and bool(from_photo[index])):
                 continue

@@ -56,6 +56,15 @@ def find(sorted_keys: Array, keys: Array) -> Array:
     return np.where(sorted_keys[at] == keys, at, -1)
 
 
+def look_up(values: Array, at: Array, missing: int = 0) -> Array:
+    """The values at the positions that `find` gave."""
+    if not len(values):
+        return np.full((len(at), *values.shape[1:]), missing, values.dtype)
+    found = values.take(at, axis=0)
+    found[at < 0] = missing
+    return found
+
+
 @dataclass(frozen=True)
 class Ragged:
     offsets: Array
@@ -106,6 +115,12 @@ class Ragged:
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         return type(self)(offsets_of(lengths), self.values[spans(starts, lengths)])
+
+    def sums(self, values: Array) -> Array:
+        """Each row's sum of values that are parallel to its own."""
+        sums, filled = np.zeros((len(self), *values.shape[1:]), values.dtype), self.lengths > 0
+        sums[filled] = np.add.reduceat(values, self.offsets[:-1][filled])
+        return sums
 
     def keep(self, wanted: Array) -> Self:
         """The same rows with only the wanted values."""

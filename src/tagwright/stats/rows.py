@@ -1,6 +1,6 @@
 """Photos as numbers: the one form in which methods see training photos, histories and queries."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -54,9 +54,17 @@ class Rows:
     def columns(self) -> dict[str, Any]:
         return {column.name: getattr(self, column.name) for column in fields(self)}
 
-    def take(self, rows: Array) -> Self:
-        columns = self.columns().items()
-        return type(self)(**{name: c.take(rows) if isinstance(c, Ragged) else c[rows] for name, c in columns})
+    def take(self, rows: Array, emptied: Collection[str] = ()) -> Self:
+        """`emptied` names ragged columns that the caller will not read."""
+
+        def taken(name: str, column: Any) -> Any:
+            if not isinstance(column, Ragged):
+                return column.take(rows, axis=0)
+            if name in emptied or not len(column.values):
+                return Ragged(np.zeros(len(rows) + 1, np.int64), column.values[:0])
+            return column.take(rows)
+
+        return type(self)(**{name: taken(name, column) for name, column in self.columns().items()})
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:

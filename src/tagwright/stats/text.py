@@ -1,4 +1,4 @@
-"""Text as 32-bit terms, so that no dictionary of words is ever built or stored.
+"""Text as 31-bit terms, so that no dictionary of words is ever built or stored.
 
 A term ignores case, accents, spaces and punctuation: the phrase "New York" in a title is the same term
 as the tags `newyork` and `new-york`. The hash is polynomial, so a phrase's term follows from its words'.
@@ -118,4 +118,4 @@ def _sums(texts: Ragged) -> Array:
 
 def _terms(sums: Array) -> Array:
     mixed: Array = (sums ^ (sums >> np.uint64(29))) * _BASE
-    return (mixed >> np.uint64(32)).astype(np.uint32)
+    return (mixed >> np.uint64(33)).astype(np.uint32)

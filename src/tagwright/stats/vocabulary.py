@@ -11,7 +11,7 @@ import polars as pl
 
 from tagwright.keywords import Keyword, fold, leaf
 from tagwright.photo import Array
-from tagwright.stats.ragged import Ragged
+from tagwright.stats.ragged import Ragged, find, look_up
 from tagwright.stats.text import terms_of
 
 
@@ -80,6 +80,16 @@ class Vocabulary:
     def ids(self) -> Mapping[str, int]:
         """Tag ids by folded keyword."""
         return self.numbering.tags
+
+    def with_terms(self, terms: Array) -> Array:
+        """For each term, the tag that most users spell it as, or -1."""
+        order, in_order = self._by_term
+        return look_up(order, find(in_order, terms), -1)
+
+    @cached_property
+    def _by_term(self) -> tuple[Array, Array]:
+        order = np.lexsort((-self.photos, -self.users, self.terms))
+        return order, self.terms[order]
 
     def with_users(self, users: Array) -> Self:
         recounted = copy(self)  # keeps the cached look-ups
