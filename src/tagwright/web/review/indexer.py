@@ -1,0 +1,139 @@
+"""The background thread: scans, embeds what matters most first, and refits as pictures come in."""
+
+import threading
+import traceback
+from contextlib import closing
+
+import polars as pl
+
+from tagwright.api.asking import FIRST_EXAMPLES
+from tagwright.errors import TagwrightError
+from tagwright.library.teaching import most_instructive
+from tagwright.photo import Batch
+from tagwright.progress import Progress
+from tagwright.web.review.learner import TEACHES, Learner
+from tagwright.web.review.sheet import Sheet
+
+_AHEAD = 40
+"""Photos embedded out of turn, from the one being looked at."""
+_FIRST_SCREEN_SECONDS = 3
+_REFIT_GROWTH = 1.5
+_FEWEST_FOR_REFIT = 20
+
+
+class Indexer:
+    def __init__(self, sheet: Sheet, learner: Learner, progress: Progress) -> None:
+        self.catalog = 0
+        """Counts the times that photos came, went or changed; 0 until there are any to show."""
+        self.busy = True
+        self.problem: str | None = None
+        self.shown = threading.Event()
+        """The page has its first screen, so heavy work may start."""
+        self._sheet, self._learner, self._progress = sheet, learner, progress
+        self._library = sheet.library
+        self._published = pl.Series(dtype=pl.String)
+        self._looked_at: int | None = None
+        self._asked = threading.Event()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Embedding ends at its next commit. Anything longer is abandoned, which loses nothing."""
+        self._stopping = True
+        self._asked.set()
+        self.shown.set()
+        self._thread.join(3)
+
+    def look_again(self) -> None:
+        """Pick up what other programs changed, or try again after a problem."""
+        if not self.busy:
+            self._asked.set()
+
+    def hurry(self, number: int) -> None:
+        self._looked_at = number
+
+    def _run(self) -> None:
+        while not self._stopping:
+            self.busy, self.problem = True, None
+            try:
+                self._catch_up()
+            except (TagwrightError, OSError) as error:
+                self.problem = str(error)
+            except Exception as error:
+                self.problem = f"Indexing stopped: {error!r}. The terminal has the details."
+                traceback.print_exc()
+            self.busy = False
+            self._asked.wait()
+            self._asked.clear()
+
+    def _catch_up(self) -> None:
+        if not self.catalog and len(stored := self._sheet.photos()):
+            self.catalog, self._published = 1, stored["id"]
+            self.shown.wait(_FIRST_SCREEN_SECONDS)
+        if not self._learner.fits:
+            self._learn()
+        changed = self._library.scan()
+        ids = self._sheet.photos()["id"]  # the scan that follows a write may have found new ones already
+        if changed or not self.catalog or not ids.equals(self._published):
+            self._published = ids
+            self.catalog += 1
+            self._learn()
+        self._embed()
+
+    def _learn(self) -> None:
+        if len(self._sheet) and not self._stopping:
+            with self._progress.task("Learning your keywords"):
+                self._learner.load(self._sheet.photos())
+                self._learner.fit()
+
+    def _embed(self) -> None:
+        photos = self._sheet.shoots()
+        unseen = self._library.missing(photos, self._learner.encoder)
+        if unseen.is_empty():
+            return
+        queue = _most_useful_first(photos.filter(pl.col("id").is_in(unseen["id"].implode())))
+        # The model takes the vectors of its examples only when it is fitted.
+        learned = len(photos.filter(TEACHES)) - len(queue.filter(TEACHES))
+        unlearned = 0
+        with self._progress.task("Looking at photos", len(queue)) as advance:
+            while len(queue) and not self._stopping:
+                self._looked_at, looked_at = None, self._looked_at
+                queue = _starting_at(queue, looked_at)
+                with closing(self._library.embed(queue, self._learner.encoder)) as commits:
+                    for ids in commits:
+                        done = self._sheet.rows(self._sheet.numbers[photo] for photo in ids)
+                        queue = queue.filter(~pl.col("id").is_in(ids))
+                        first = not self._learner.seen
+                        self._learner.load(done)
+                        advance(len(done))
+                        unlearned += len(done.filter(TEACHES))
+                        if first or unlearned >= max(_FEWEST_FOR_REFIT, (_REFIT_GROWTH - 1) * learned):
+                            self._learner.fit()
+                            learned, unlearned = learned + unlearned, 0
+                        if self._stopping or self._looked_at in queue["number"][_AHEAD:]:
+                            break
+                    else:
+                        break
+        if unlearned and not self._stopping:
+            self._learner.fit()
+
+
+def _most_useful_first(photos: Batch) -> Batch:
+    """The start of the newest shoot, the examples that teach most, the untagged, and then the rest."""
+    photos = photos.sort(pl.col("taken").is_null(), -pl.col("shoot").cast(pl.Int64), maintain_order=True)
+    untagged, tagged = photos.filter(~TEACHES), photos.filter(pl.col("tags").list.len() > 0)
+    parts = [untagged.head(_AHEAD), most_instructive(tagged, FIRST_EXAMPLES), untagged, photos]
+    return pl.concat(parts).unique("id", keep="first", maintain_order=True)
+
+
+def _starting_at(queue: Batch, number: int | None) -> Batch:
+    """With this photo and the next few of its shoot moved to the front."""
+    at = queue.filter(pl.col("number").is_in([] if number is None else [number]))
+    if at.is_empty():
+        return queue
+    shoot = queue.filter(pl.col("shoot") == at["shoot"][0]).sort("taken", "id")
+    ahead = shoot.slice(shoot["number"].index_of(number) or 0, _AHEAD)
+    return pl.concat([ahead, queue]).unique("id", keep="first", maintain_order=True)

@@ -1,0 +1,84 @@
+"""The pictures' vectors and the model, kept in step with the decisions."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from tagwright.api.workspace import Workspace
+from tagwright.keywords import Keyword
+from tagwright.methods import Model
+from tagwright.photo import SCHEMA, Array, Batch, Suggestion, with_vectors
+from tagwright.web.review.sheet import Sheet
+
+TEACHES = (pl.col("tags").list.len() > 0) | (pl.col("rejected").list.len() > 0)
+_ROWS_AT_ONCE = 5_000
+
+
+class Learner:
+    """Its batches carry the sheet's `number` column. `load` and `fit` are for one background thread."""
+
+    def __init__(self, sheet: Sheet, workspace: Workspace) -> None:
+        self.encoder = workspace.open_encoder()
+        self.vectors = np.zeros((0, self.encoder.dimensions), np.float32)
+        """By number; zero for a picture that has not been looked at."""
+        self.seen = 0
+        """Grows with each vector taken in."""
+        self.fits = 0
+        self._sheet = sheet
+        self._setting = workspace.setting(self.encoder)
+        self._model: Model | None = None
+        self._decided: set[int] = set()
+        self._observing = threading.Lock()
+
+    def load(self, photos: Batch) -> None:
+        """Take in these photos' stored vectors."""
+        if len(self.vectors) < len(self._sheet.numbers):
+            grown = np.zeros((len(self._sheet.numbers), self.encoder.dimensions), np.float32)
+            grown[: len(self.vectors)] = self.vectors
+            self.vectors = grown
+        for part in photos.iter_slices(_ROWS_AT_ONCE):
+            vectors = self._sheet.library.vectors(part, self.encoder)
+            self.vectors[part["number"].to_numpy()] = vectors
+            self.seen += int(vectors.any(axis=1).sum())
+
+    def vectors_for(self, photos: Batch) -> Array:
+        known, numbers = self.vectors, photos["number"].to_numpy()
+        vectors = np.zeros((len(numbers), known.shape[1]), np.float32)
+        vectors[numbers < len(known)] = known[numbers[numbers < len(known)]]
+        return vectors
+
+    def fit(self) -> None:
+        """Learn afresh. The model before goes on answering meanwhile, and no decision is missed."""
+        with self._observing:
+            self._decided = set()
+        photos = self._sheet.photos()
+        # With no picture seen, the encoder may be yet to download; words and dates can answer before it has.
+        setting = self._setting if self.seen else replace(self._setting, encoder=None)
+        parts = map(self._batch, photos.filter(TEACHES).iter_slices(_ROWS_AT_ONCE))
+        model = Model.fit(parts, setting=setting)
+        model.suggest(self._batch(photos.tail(1)))  # what loads on first use loads here, not at a key press
+        with self._observing:
+            if self._decided:
+                model.observe(self._batch(self._sheet.rows(self._decided)))
+            self._model = model
+        self.fits += 1
+
+    def observe(self, numbers: Sequence[int]) -> None:
+        with self._observing:
+            self._decided.update(numbers)
+            if self._model and numbers:
+                self._model.observe(self._batch(self._sheet.rows(numbers)))
+
+    def suggest(self, photos: Batch, k: int) -> list[list[Suggestion]]:
+        if self._model is None:
+            return [[] for _ in range(len(photos))]
+        return self._model.suggest(self._batch(photos), k, never=self._sheet.library.rules.forbids)
+
+    def similar(self, photo: Batch, keyword: Keyword, count: int) -> list[str]:
+        return self._model.similar(self._batch(photo), keyword, count) if self._model and len(photo) else []
+
+    def _batch(self, photos: Batch) -> Batch:
+        return with_vectors(photos.select(SCHEMA.names()), self.vectors_for(photos))

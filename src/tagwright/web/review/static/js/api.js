@@ -1,0 +1,32 @@
+// Talking to the server. Addresses are relative, so each carries the token in the page's own.
+
+const STOPPED = "tagwright has stopped. Your decisions are stored; run “tagwright review” again to carry on.";
+
+export async function api(path, body) {
+  const request = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`api/${path}`, request).catch(() => null);
+  if (!response || response.status === 403) throw new Error(STOPPED);
+  if (response.ok) return response.json();
+  const { detail } = await response.json().catch(() => ({}));
+  throw new Error(detail ?? "That did not work. The terminal in which tagwright runs says why.");
+}
+
+/** Makes a refresh that never overlaps itself: calls made while it runs become one more run. */
+export function coalesced(refresh) {
+  let running = null;
+  let again = false;
+  const run = async () => {
+    try {
+      do {
+        again = false;
+        await refresh(() => again);
+      } while (again);
+    } finally {
+      running = null;
+    }
+  };
+  return () => {
+    again = true;
+    return (running ??= run());
+  };
+}
