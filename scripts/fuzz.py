@@ -11,6 +11,8 @@ and fuzzing goes on. libFuzzer itself stops at an input that takes 60 seconds or
 import argparse
 import io
 import os
+import re
+import sqlite3
 import sys
 import tempfile
 import time
@@ -28,7 +30,10 @@ with atheris.instrument_imports(include=["tagwright"]):
     from tagwright.formats.containers import open_container
     from tagwright.formats.embedding import embed, embedded_xmp, restore
     from tagwright.formats.fingerprint import fingerprint_of
+    from tagwright.formats.flickr.records import read_albums, read_aliases, read_photo
     from tagwright.formats.iptc import read_iptc
+    from tagwright.formats.keyword_list import read_keyword_list
+    from tagwright.formats.lightroom_catalog import read_catalog
     from tagwright.formats.reading import read_embedded
     from tagwright.formats.xmp.editing import add_keywords, remove_added
     from tagwright.formats.xmp.reading import read_xmp
@@ -65,6 +70,35 @@ def iptc(path: Path) -> None:
     read_iptc(path.read_bytes())
 
 
+def flickr(path: Path) -> None:
+    data = path.read_bytes()
+    read_photo("1", data, read_aliases(data))
+    list(read_albums(data))
+
+
+def catalog(path: Path) -> None:
+    photos = path.parent / "fb_vaasa"
+    photos.mkdir(exist_ok=True)
+    (photos / "_MAX3047.jpg").touch()
+    read_catalog(path, photos)
+
+
+def small_catalog() -> list[bytes]:
+    """The sample catalog, with keywords, and cut down to the tables that are read."""
+    source, small = sqlite3.connect(":memory:"), sqlite3.connect(":memory:")
+    source.deserialize(samples(".lrcat")[0])
+    small.execute("PRAGMA page_size = 512")
+    wanted = (
+        r'(CREATE TABLE|INSERT INTO) "?(Adobe_images|AgLibrary(File|Folder|RootFolder|Keyword(Image)?))\b'
+    )
+    small.executescript("\n".join(line for line in source.iterdump() if re.match(wanted, line)))
+    small.executescript("""
+        INSERT INTO AgLibraryKeyword (id_local, id_global, name, parent)
+            VALUES (1, 1, 'a', 20), (2, 2, 'b', 1);
+        INSERT INTO AgLibraryKeywordImage (image, tag) VALUES (63, 2)""")
+    return [small.serialize()]
+
+
 def samples(*suffixes: str) -> list[bytes]:
     return [path.read_bytes() for path in sorted(SAMPLES.rglob("*")) if path.suffix.lower() in suffixes]
 
@@ -97,6 +131,13 @@ TARGETS: dict[str, tuple[Callable[[Path], object], str, Callable[[], list[bytes]
     "heif": (photo, "a.heic", lambda: samples(".heic", ".avif") + drawn("AVIF")),
     "movie": (photo, "a.mov", lambda: samples(".mov", ".mp4", ".cr3")),
     "raf": (photo, "a.raf", lambda: samples(".raf")),
+    "list": (read_keyword_list, "a.txt", lambda: [*samples(".txt"), b"Include On Export,,,,\nN,Y,Y,N,\ta\n"]),
+    "flickr": (
+        flickr,
+        "a.json",
+        lambda: [*samples(".json"), b'{"albums": [{"title": "a", "photos": ["1"]}]}'],
+    ),
+    "catalog": (catalog, "a.lrcat", small_catalog),
     "iptc": (
         iptc,
         "a",

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from tagwright.formats.suffixes import MEDIA_SUFFIXES
 from tagwright.keywords import SEPARATOR, Keyword, distinct, fold, is_machine_made, leaf, levels
 
 IPTC_KEYWORD_BYTES = 64
+_DARKTABLE_TAGS = {"changed", "exported", "format", "local-copy", "printed"}
+_DARKTABLE_PARTS = {"darktable", *_DARKTABLE_TAGS, *(suffix[1:] for suffix in MEDIA_SUFFIXES - {".raw"})}
 _FIRST_WINS = ("title", "description", "taken", "camera", "sidecar_for")
 
 
@@ -60,6 +63,9 @@ def chosen(stated: Iterable[Keyword]) -> tuple[Keyword, ...]:
     personal = [keyword for keyword in stated if keyword not in made]
     paths = [levels(fold(keyword)) for keyword in personal if SEPARATOR in keyword]
     explained = {levels(fold(keyword))[0] for keyword in made}
+    words = explained.union(map(fold, personal))
+    if "darktable" in words and ("darktable" in explained or not words.isdisjoint(_DARKTABLE_TAGS)):
+        explained |= _DARKTABLE_PARTS  # An export can hold the parts without their paths.
     for path in paths:
         explained.update(path, (SEPARATOR.join(path[:depth]) for depth in range(2, len(path))))
     return tuple(keyword for keyword in personal if fold(keyword) not in explained)
@@ -67,7 +73,7 @@ def chosen(stated: Iterable[Keyword]) -> tuple[Keyword, ...]:
 
 def unite(sources: Iterable[Iterable[Keyword]]) -> tuple[Keyword, ...]:
     """All the sources' keywords, but for those that IPTC cut short where another source has them whole."""
-    lists = [list(source) for source in sources]
+    lists = list(filter(None, map(list, sources)))
     kept = []
     for keywords in lists:
         others = (keyword for other in lists if other is not keywords for keyword in other)

@@ -132,6 +132,8 @@ class Jpeg(Writable):
     def _index_patches(self, position: int, growth: int) -> Iterator[Patch]:
         """The first picture grows, and the others move away from the index if the packet lies between."""
         for entry, order, size, offset, _ in self._indexed:
+            if size > self.span.size:  # An editor that shrank the picture kept the camera's index.
+                continue
             if not offset and size:
                 size += growth
             elif offset and entry.start < position:

@@ -86,8 +86,8 @@ class Png(Writable):
         return text
 
     def _profile(self, name: bytes) -> bytes:
-        """ImageMagick's way to store metadata, which others copy: a name, a length, and hex digits."""
-        digits = self._text(b"Raw profile type " + name).split(maxsplit=2)[2:]
+        """ImageMagick's way, which others copy: lines of a name, a length and hex digits."""
+        digits = self._text(b"Raw profile type " + name).lstrip().split(b"\n", 2)[2:]
         try:
             return bytes.fromhex(b"".join(digits).decode())
         except ValueError:

@@ -61,10 +61,9 @@ class TiffFile(Writable):
     def obstacle(self) -> str | None:
         if self.is_proprietary:
             return "it is a camera maker's RAW file, which is never modified"
-        if (
-            self.main.count != len(self.main.entries)
-            or self.main.value(_XMP).size < self.main.entry(_XMP).length
-        ):
+        cut_short = self.main.value(_XMP).size < self.main.entry(_XMP).length
+        has_pixels = any(part.size for part in self.picture().data)
+        if cut_short or not has_pixels or self.main.count != len(self.main.entries):
             return DAMAGED
         return SIGNED if any(_CREDENTIALS in image.entries for image in self._images) else None
 
