@@ -89,7 +89,7 @@ class Visual(Method):
             tags,
             np.append(found.scores, photos.confidences.values[once]),
             lambda index: _LOOKS_LIKE if tags[index] >= 0 else "one of the photo's visual tags",
-            words,
+            words.__getitem__,
             from_photo=tags < 0,
         )
 
@@ -115,7 +115,7 @@ class ZeroShot(Method):
                 best, scores = closest_words(pictures[rows], encoder.embed_keywords(words), room, _SHARPNESS)
                 parts.append((np.repeat(rows, best.shape[1]), tags[best].ravel(), scores.ravel()))
         rows, tags, scores = map(np.concatenate, zip(*parts, strict=True))
-        return Candidates(rows, tags, scores, lambda index: _LOOKS_LIKE, general)
+        return Candidates(rows, tags, scores, lambda index: _LOOKS_LIKE, general.__getitem__)
 
 
 def _recency(history: History, width: int) -> csr_array:

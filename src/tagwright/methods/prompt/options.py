@@ -16,7 +16,7 @@ class Options:
     """Description vectors weight a tag by its inverse document frequency to this power."""
     neighbours: float = 0.5
     """N of eq. 3, as a multiple of the root of the number of photos searched."""
-    shortlist: int = 600
+    shortlist: int = 1_500
     """How many photos are compared with a query in full."""
     votes: float = 0.5
     """The share of votes in the fusion; the rest is co-occurrence."""

@@ -28,6 +28,7 @@ class Describer:
         from tagwright.vision.resnet import ResNet18
 
         self._network, self._progress = ResNet18(setting.cache, setting.progress), setting.progress
+        self._unreadable: set[_Version] = set()
 
     def describe(self, paths: Sequence[str]) -> Iterator[list[Array] | None]:
         """For each file, unit descriptors of stages two to four. One that cannot be read is reported."""
@@ -35,10 +36,13 @@ class Describer:
             versions = [_version(path) for path in paths[start : start + _AT_ONCE]]
             with _remembering:
                 found = {version: _remembered[version] for version in versions if version in _remembered}
-            missing = [version for version in versions if version not in found]
+            missing = [
+                version for version in versions if version not in found and version not in self._unreadable
+            ]
             results = self._network.local_descriptors(path for path, *_ in missing)
             for version, stages in zip(missing, results, strict=True):
                 if isinstance(stages, FileError):
+                    self._unreadable.add(version)
                     self._progress.skipped(stages)
                 else:
                     found[version] = [_condensed(stage) for stage in stages[1:]]

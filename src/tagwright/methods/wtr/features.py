@@ -41,9 +41,9 @@ class Options:
 class Coder:
     """Codes picture files if it has codebooks, and else the vectors that photos come with."""
 
-    def __init__(self, learned: Arrays, setting: Setting) -> None:
+    def __init__(self, learned: Arrays, describer: Describer) -> None:
         self.codebooks = [learned[name] for name in sorted(learned) if name.startswith("codebook.")]
-        self._learned, self._describer = learned, Describer(setting)
+        self._learned, self._describer = learned, describer
 
     def code(self, photos: Rows) -> tuple[Array, Array]:
         """The positions of the photos that have features, and those features."""
@@ -76,7 +76,7 @@ class FeatureMethod(Method):
 
     def __init__(self, corpus: Corpus, learned: Arrays, setting: Setting) -> None:
         super().__init__(corpus, learned, setting)
-        self.options, self._coder = scoring.tuned(self.defaults, setting), Coder(learned, setting)
+        self.options, self.coder = scoring.tuned(self.defaults, setting), Coder(learned, Describer(setting))
         self.rows, self.features = learned["rows"], learned["features"]
 
     @classmethod
@@ -86,11 +86,12 @@ class FeatureMethod(Method):
         if not tagged.any():
             raise UsageError("This method needs tagged photos to compare with, and none has tags.")
         files = np.flatnonzero(tagged & (rows.images.lengths > 0))
-        learned = _codebooks(rows.images.take(_sample(files)).texts(), options.centres, setting)
+        describer = Describer(setting)
+        learned = _codebooks(rows.images.take(_sample(files)).texts(), options.centres, describer)
         usable = files if learned else np.flatnonzero(tagged & (rows.vectors.lengths > 0))
         if not len(usable):
             raise scoring.needs_pixels("a folder of photos, or a table with images or vectors")
-        coder = Coder(learned, setting)
+        coder = Coder(learned, describer)
         sample = np.concatenate([long for _, long in coder.long_vectors(rows.take(_sample(usable)))])
         learned |= flatten(Projection.learn(sample, options.dimensions), "projection.")
         found, features = [], []
@@ -104,19 +105,19 @@ class FeatureMethod(Method):
 
     def code(self, query: Query) -> tuple[Array, Array]:
         photos = query.rows
-        if self._coder.codebooks:
+        if self.coder.codebooks:
             scoring.require_pixels(
                 self.corpus, len(photos.images.values) > 0, "picture files, as it was trained on"
             )
         else:
             scoring.require_pixels(self.corpus, photos.dimensions > 0, "vectors, as it was trained on")
-        return self._coder.code(photos)
+        return self.coder.code(photos)
 
     def distances(self, asked: Array, histories: Histories, among: slice = slice(None)) -> Iterator[Array]:
         """Squared, to the training photos, some queries at a time. A forgotten user's are infinitely far."""
         features = self.features[among]
         step = _DISTANCES_AT_ONCE // max(len(features), 1) + 1
-        gone = np.flatnonzero(~histories.usable(self.rows[among])) if histories.forgotten else []
+        gone = np.flatnonzero(~histories.usable(self.rows[among])) if histories.forgotten else slice(0)
         for start in range(0, len(asked), step):
             distances = squared_distances(asked[start : start + step], features, self._lengths[among])
             distances[:, gone] = np.inf
@@ -131,6 +132,6 @@ def _sample(rows: Array) -> Array:
     return rows[:: len(rows) // _FITTED_ON + 1]
 
 
-def _codebooks(paths: list[str], centres: int, setting: Setting) -> dict[str, Array]:
-    layers = zip(*filter(None, Describer(setting).describe(paths)), strict=True)
+def _codebooks(paths: list[str], centres: int, describer: Describer) -> dict[str, Array]:
+    layers = zip(*filter(None, describer.describe(paths)), strict=True)
     return {f"codebook.{number}": codebook(list(layer), centres) for number, layer in enumerate(layers)}
