@@ -82,7 +82,8 @@ def xmp(*keywords, attributes=""):
     return f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
  <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
   <rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/"
-    xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" {attributes}>
+    xmlns:xmp="http://ns.adobe.com/xap/1.0/"
+    xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" {attributes}>
    <dc:subject><rdf:Bag>{items}</rdf:Bag></dc:subject>
   </rdf:Description>
  </rdf:RDF>
@@ -91,7 +92,5 @@ def xmp(*keywords, attributes=""):
 
 def snapshot(folder):
     """Every file's hash, hidden ones too."""
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {
-        path.relative_to(folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in files
-    }
+    files = filter(Path.is_file, folder.rglob("*"))
+    return {p.relative_to(folder).as_posix(): hashlib.sha256(p.read_bytes()).hexdigest() for p in files}

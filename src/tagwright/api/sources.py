@@ -14,6 +14,7 @@ import polars as pl
 from tagwright.api.workspace import StrPath, Workspace
 from tagwright.errors import FileError, UsageError
 from tagwright.formats.flickr import is_flickr_export, read_flickr_export
+from tagwright.formats.suffixes import MEDIA_SUFFIXES
 from tagwright.formats.tables import is_table, read_table, spill
 from tagwright.keywords import Keyword
 from tagwright.library import Library
@@ -54,6 +55,8 @@ def open_source(path: StrPath, workspace: Workspace) -> Source:
     path = Path(path)
     if not path.exists():
         raise FileError(path, "no such file or folder")
+    if path.suffix.lower() in MEDIA_SUFFIXES and path.is_file():
+        raise UsageError(f"{path} is one photo; give its folder, or the top folder of its library")
     if is_flickr_export(path):
         source: Source = _Table(lambda: _read_flickr(path, workspace), workspace)
     elif is_table(path):

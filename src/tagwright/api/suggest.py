@@ -63,6 +63,7 @@ def _for_table(
             encoder = table.encoder()
             partitions = table.embedded(encoder)
             model = Model.fit(partitions, method, setting=workspace.setting(encoder), scratch=Path(scratch))
+        answers: Iterator[list[Line]]
         if workspace.runner.executor is None:
             answers = (_answer(model, partition, k, complete) for partition in partitions)
         else:

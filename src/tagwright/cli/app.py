@@ -1,7 +1,6 @@
 """The list of commands."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -32,5 +31,4 @@ def _options(
 
 
 for name in ("suggest", "review", "apply", "undo", "index", "export", "rules", "train", "evaluate", "serve"):
-    if find_spec(f"tagwright.cli.{name}"):
-        app.command()(getattr(import_module(f"tagwright.cli.{name}"), name))
+    app.command()(getattr(import_module(f"tagwright.cli.{name}"), name))

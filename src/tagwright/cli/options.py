@@ -5,6 +5,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+
+def method_names() -> list[str]:
+    from tagwright.methods import METHODS
+
+    return list(METHODS)
+
+
 Source = Annotated[
     Path, Argument(metavar="SOURCE", help="A folder of photos, a photo table, or a Flickr export.")
 ]
@@ -17,7 +24,9 @@ Within = Annotated[
     Option("--in", metavar="SUBFOLDER", help="Only the photos in this subfolder. The rest still teach."),
 ]
 Model = Annotated[Path | None, Option("--model", metavar="DIR", help="A model saved by `train`.")]
-Method = Annotated[str, Option("--method", metavar="NAME", help="The method to learn with.")]
+Method = Annotated[
+    str, Option("--method", metavar="NAME", help="The method to learn with.", autocompletion=method_names)
+]
 Encoder = Annotated[
     str | None,
     Option("--encoder", metavar="NAME", help="siglip2 (the default), or resnet18 for weak machines."),

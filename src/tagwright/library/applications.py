@@ -25,7 +25,7 @@ APPLICATIONS = {
         "Lightroom", True, False, "select the photos and choose Metadata > Read Metadata from Files"
     ),
     "captureone": Application(
-        "Capture One", True, False, "select the photos and choose Image > Load Metadata"
+        "Capture One", True, False, "set Preferences > Image > Metadata > Auto Sync Sidecar XMP to Load"
     ),
     "digikam": Application(
         "digiKam",

@@ -181,7 +181,7 @@ class Library:
             return {}
         from tagwright.formats.lightroom_catalog import read_catalog
 
-        return read_catalog(Path(self._lightroom_catalog), self.root)
+        return read_catalog(Path(self._lightroom_catalog), self.root, self._progress)
 
     def _fingerprints(self, photos: Batch) -> list[str | None]:
         return self._current().fingerprints(photos["id"])
