@@ -13,10 +13,10 @@ import numpy as np
 from tagwright.errors import FileError, UsageError
 from tagwright.keywords import Keyword, leaf
 from tagwright.photo import Array
-from tagwright.progress import Progress
+from tagwright.progress import SILENT, Progress
 from tagwright.vision.checkpoint import Checkpoint
 from tagwright.vision.decoding.pool import WORKERS, Decoders
-from tagwright.vision.graph_cache import GraphCache
+from tagwright.vision.networks import Networks
 from tagwright.vision.runtimes import Network
 
 T = TypeVar("T")
@@ -41,16 +41,17 @@ class Encoder:
     checkpoint: ClassVar[Checkpoint]
     reads_text: ClassVar[bool] = False
 
-    def __init__(self, cache: Path, progress: Progress | None = None) -> None:
+    def __init__(self, cache: Path, exact: bool = False, progress: Progress = SILENT) -> None:
         self._cache = cache
-        self._progress = progress or Progress()
+        self._exact = exact
+        self._progress = progress
         self._folder = cache / "encoders" / self.id
-        self._graphs = GraphCache(self._folder, self._progress)
+        self._networks = Networks(self._folder, progress)
         self._loaded: dict[Callable[[], Any], Any] = {}
         self._loading = threading.RLock()
 
-    def __reduce__(self) -> tuple[type["Encoder"], tuple[Path]]:
-        return type(self), (self._cache,)
+    def __reduce__(self) -> tuple[type["Encoder"], tuple[Path, bool]]:
+        return type(self), (self._cache, self._exact)
 
     @property
     def id(self) -> str:

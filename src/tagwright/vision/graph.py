@@ -32,6 +32,12 @@ class Graph:
         self._model.graph.node.append(helper.make_node(kind, names, [output], **attributes))
         return output
 
+    def descending(self, values: Value, count: int) -> Value:
+        """The places of the `count` largest values, the largest first."""
+        places = f"{self.op('TopK', values, [count])}.places"
+        self._model.graph.node[-1].output.append(places)
+        return places
+
     def picture(self, side: int, mean: Sequence[float], deviation: Sequence[float]) -> Value:
         """Take one RGB picture as bytes; give it standardised, channels first."""
         pixels = self.input("pixels", np.uint8, [1, side, side, 3])
@@ -39,10 +45,13 @@ class Graph:
         centred = self.op("Sub", planes, 255 * np.reshape(mean, (1, 3, 1, 1)))
         return self.op("Mul", centred, 1 / (255 * np.reshape(deviation, (1, 3, 1, 1))))
 
+    def output(self, name: str, value: Value) -> None:
+        self._model.graph.node.append(helper.make_node("Identity", [value], [name]))
+        self._model.graph.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+
     def finish(self, outputs: Mapping[str, Value]) -> bytes:
         for name, value in outputs.items():
-            self._model.graph.node.append(helper.make_node("Identity", [value], [name]))
-            self._model.graph.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+            self.output(name, value)
         return bytes(self._model.SerializeToString())
 
     def _constant(self, values: Array | list[int]) -> Value:

@@ -9,7 +9,8 @@ from tagwright.errors import FileError
 from tagwright.photo import Array
 from tagwright.vision.checkpoint import WEIGHTS, Checkpoint
 from tagwright.vision.encoder import SIDE, Encoder
-from tagwright.vision.runtimes import Network, OnnxRuntime
+from tagwright.vision.networks import Recipe
+from tagwright.vision.runtimes import Network
 
 
 class ResNet18(Encoder):
@@ -29,7 +30,7 @@ class ResNet18(Encoder):
         return self._each_file(paths, stages)
 
     def _picture_network(self) -> Network:
-        return OnnxRuntime(self._graphs.get("pictures-float32", self._build))
+        return self._networks.quickest(Recipe("pictures", self._build))
 
     def _build(self) -> bytes:
         from tagwright.vision.graph import Graph, Value

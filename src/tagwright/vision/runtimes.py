@@ -1,17 +1,21 @@
 """The two programs that run a graph, each imported with its telemetry off."""
 
+import hashlib
 import os
 import platform
 import sys
+from functools import cache
 from importlib import import_module, metadata
-from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Semaphore
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
+
+import numpy as np
 
 from tagwright.photo import Array
-from tagwright.vision.decoding.pool import CORES
+from tagwright.vision.decoding.pool import WORKERS
 
 _GPU_PROVIDER = "CUDAExecutionProvider"
 
@@ -48,8 +52,8 @@ def gpu_installed() -> bool:
 
 
 def suits_openvino() -> bool:
-    """Its int8 kernels are known to pay only on x86."""
-    return platform.machine().lower() in {"x86_64", "amd64"} and find_spec("openvino") is not None
+    """Its int8 kernels are known to pay only on x86. The markers in pyproject.toml follow this."""
+    return platform.machine() in {"x86_64", "AMD64"}
 
 
 class OnnxRuntime:
@@ -65,9 +69,9 @@ class OnnxRuntime:
             onnxruntime.preload_dlls()
             providers.insert(0, _GPU_PROVIDER)
         self._session = onnxruntime.InferenceSession(graph, options, providers)
-        self._cores = Semaphore(CORES)
+        self._cores = Semaphore(WORKERS)
         self.on_gpu = _GPU_PROVIDER in self._session.get_providers()
-        self.description = f"ONNX Runtime, {'GPU' if self.on_gpu else 'CPU'}, {graph.name.partition('.')[0]}"
+        self.description = f"ONNX Runtime on the {'GPU' if self.on_gpu else 'CPU'} in float32"
 
     def run(self, **inputs: Array) -> list[Array]:
         with self._cores:
@@ -75,13 +79,42 @@ class OnnxRuntime:
 
 
 class OpenVino:
-    def __init__(self, graph: Path) -> None:
-        settings = {"NUM_STREAMS": CORES, "INFERENCE_NUM_THREADS": CORES, "ENABLE_CPU_PINNING": False}
-        model = import_openvino().Core().compile_model(graph, "CPU", settings)
+    """`numbers` is int8, bfloat16 or float32. An int8 graph does the rest in bfloat16 if it can."""
+
+    def __init__(self, model: Any, numbers: str, weights: object = None) -> None:
+        self._model = model
+        self._weights = weights  # the model reads them in place, so they must outlive it
         self._requests: SimpleQueue[Any] = SimpleQueue()
-        for _ in range(2 * CORES):  # one running and one ready, for each core
+        for _ in range(2 * WORKERS):  # one running and one ready, for each core
             self._requests.put(model.create_infer_request())
-        self.description = f"OpenVINO, CPU, {graph.name.partition('.')[0]}"
+        self.description = f"OpenVINO on the CPU in {numbers}"
+
+    @classmethod
+    def compile(cls, graph: bytes, numbers: str) -> Self:
+        return cls(_core().compile_model(_core().read_model(graph), "CPU", _settings(numbers)), numbers)
+
+    @classmethod
+    def restore(cls, path: Path, numbers: str) -> Self:
+        """Load what `export` gave, without compiling again."""
+        exported = import_openvino().Tensor(np.memmap(path, mode="c"), shared_memory=True)
+        return cls(_core().import_model(exported, "CPU", _settings(numbers)), numbers, exported)
+
+    @staticmethod
+    def offers(numbers: str) -> bool:
+        return numbers != "bfloat16" or "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+
+    @staticmethod
+    def machine() -> str:
+        """Names this CPU and release. What is compiled or checked for one holds for no other."""
+        facts = [
+            _core().get_property("CPU", key) for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+        ]
+        facts += [np.show_config("dicts")["SIMD Extensions"], import_openvino().__version__]
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
+
+    def export(self) -> bytes:
+        self._model.export_model(stream := BytesIO())
+        return stream.getvalue()
 
     def run(self, **inputs: Array) -> list[Array]:
         request = self._requests.get()
@@ -91,3 +124,18 @@ class OpenVino:
             return [tensor.data.copy() for tensor in request.output_tensors]
         finally:
             self._requests.put(request)
+
+
+def _settings(numbers: str) -> dict[str, object]:
+    narrow = numbers != "float32" and OpenVino.offers("bfloat16")
+    return {
+        "INFERENCE_PRECISION_HINT": "bf16" if narrow else "f32",
+        "NUM_STREAMS": WORKERS,
+        "INFERENCE_NUM_THREADS": WORKERS,
+        "ENABLE_CPU_PINNING": False,
+    }
+
+
+@cache
+def _core() -> Any:
+    return import_openvino().Core()

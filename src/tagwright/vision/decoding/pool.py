@@ -21,8 +21,8 @@ from tagwright.errors import FileError, TagwrightError
 from tagwright.photo import Array
 from tagwright.vision.decoding import MAX_SECONDS
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-WORKERS = min(CORES, 32)
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WORKERS = min(_CORES, 32)
 
 
 class _Worker:

@@ -42,12 +42,17 @@ def faithful_preview(image: Image.Image, side: int) -> Image.Image | None:
                 beginning = Image.open(BytesIO(file.read(start // 6) + _END), formats=["JPEG"])
                 beginning.draft(None, (side, side))
                 preview.draft(None, (side, side))
-                difference = ImageChops.difference(_strip(beginning), _strip(preview))
-                if max(ImageStat.Stat(difference).rms) <= _TOLERANCE:
+                if _match(_strip(beginning), _strip(preview)):
                     return preview
     except (OSError, ValueError, SyntaxError, EOFError):  # a stale index points anywhere
         pass
     return None
+
+
+def _match(strip: Image.Image, other: Image.Image) -> bool:
+    """A blank strip, such as a burnt-out sky or a border, could belong to any picture."""
+    telling = max(ImageStat.Stat(strip).stddev) > _TOLERANCE
+    return telling and max(ImageStat.Stat(ImageChops.difference(strip, other)).rms) <= _TOLERANCE
 
 
 def _strip(image: Image.Image) -> Image.Image:

@@ -93,10 +93,15 @@ def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
         image = paper
     if profile and image.mode != "L":
         with suppress(ImageCms.PyCMSError, OSError):  # a damaged profile, or one for another kind of picture
-            return _transform(profile, image.mode).apply(image)
+            if transform := _transform(profile, image.mode):
+                return transform.apply(image)
     return image.convert("RGB")
 
 
 @lru_cache(8)
-def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform:
-    return ImageCms.buildTransform(BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB")
+def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """None if the picture is sRGB already."""
+    source = ImageCms.ImageCmsProfile(BytesIO(profile))
+    if ImageCms.getProfileDescription(source).startswith("sRGB IEC"):
+        return None
+    return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")

@@ -53,7 +53,7 @@ def _frame_near(frames: Any, moment: float, taken: dict[int | None, Any]) -> Any
     """The key frame, which is cheap, unless it is taken or opens the video, where a fade is likely."""
     frame = next(frames, None)
     if frame and (frame.pts in taken or not frame.time):
-        for frame in islice(frames, _LONGEST_RUN):  # noqa: B020
+        for frame in islice(frames, _LONGEST_RUN):
             if (frame.time or 0) >= moment:
                 break
     return frame
