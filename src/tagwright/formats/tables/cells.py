@@ -1,4 +1,4 @@
-"""Columns of text as numbers, lists, labels and vectors. A cell that cannot be read becomes null."""
+"""Columns of text as degrees, lists, labels and vectors. A cell that cannot be read becomes null."""
 
 import ast
 import json
@@ -15,12 +15,25 @@ TEXTS = SCHEMA["tags"]
 LABELS = SCHEMA["visual_tags"]
 VECTOR = SCHEMA["vector"]
 
+_NUMBER = r"[0-9]+(?:\.[0-9]+)?"
+_ANGLE = (
+    rf"^(?<sign>[-+]?)(?<whole>{_NUMBER})"
+    rf"(?:(?:°|DEG)(?:(?<minutes>{_NUMBER})['′])?(?:(?<seconds>{_NUMBER})(?:\"|′′))?)?(?<side>[NSEW]?)$"
+)
 _BRACKETED = r"""(?s)^\[\s*(["'\[{\d-].*|null.*|)\]$|^\{\s*(["'].*|)\}$"""
 
 
-def numbers(texts: pl.Series) -> pl.Series:
-    usual = texts.str.replace_many([",", "−", "°", " "], [".", "-", "", ""])
-    return usual.cast(pl.Float64, strict=False)
+def degrees(texts: pl.Series) -> pl.Series:
+    """From `-33.5`, `33,5 S`, or `33 deg 30' 0.00" S` as ExifTool writes it."""
+    plain = texts.cast(pl.Float64, strict=False)
+    if plain.null_count() == texts.null_count():
+        return plain
+    usual = texts.str.normalize("NFKC").str.replace_many([",", "−", " "], [".", "-", ""]).str.to_uppercase()
+    parts = usual.str.extract_groups(_ANGLE).struct.unnest()
+    whole, minutes, seconds = (pl.col(name).cast(pl.Float64) for name in ("whole", "minutes", "seconds"))
+    angle = whole + minutes.fill_null(0) / 60 + seconds.fill_null(0) / 3600
+    is_negative = (pl.col("sign") == "-") | pl.col("side").is_in(["S", "W"])
+    return plain.fill_null(parts.select(pl.when(is_negative).then(-angle).otherwise(angle)).to_series())
 
 
 def list_separator(texts: pl.Series) -> str | None:
@@ -46,7 +59,7 @@ def labels(texts: pl.Series) -> pl.Series:
 
 def vectors(texts: pl.Series) -> pl.Series:
     """From numbers between commas, semicolons or spaces, in brackets or not."""
-    cells = texts.str.strip_chars("[] \n").str.replace_many([",", ";", "\n"], " ").str.split(" ")
+    cells = texts.str.strip_chars("[] \n").str.replace_many([",", ";", "\n"], [" "] * 3).str.split(" ")
     return cells.list.filter(pl.element() != "").cast(VECTOR, strict=False)
 
 

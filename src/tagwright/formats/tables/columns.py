@@ -14,8 +14,8 @@ _OTHER_NAMES = {
     "tags": ["keywords", "usertags"],
     "taken": ["datetaken", "datetimeoriginal"],
     "description": ["caption"],
-    "lat": ["latitude"],
-    "lon": ["longitude", "lng"],
+    "lat": ["latitude", "gpslatitude"],
+    "lon": ["longitude", "lng", "gpslongitude"],
 }
 
 

@@ -4,6 +4,7 @@ import polars as pl
 
 TIME = pl.Datetime("us")
 
+_SERIAL_OF_1970 = 25_569
 _CLOCKS = (" %H:%M:%S%.f", " %H:%M", "", " %I:%M:%S %p", " %I:%M %p")
 _DAYS = ("%Y-%m-%d", "%d %B %Y", "%B %d %Y", "%d-%B-%Y", "%Y%m%d")
 _EITHER_ORDER = r"^(\d{1,2})[/-](\d{1,2})[/-]\d{2}"
@@ -48,7 +49,7 @@ def times(texts: pl.Series, day_first: bool) -> pl.Series:
         rest = rest.str.replace_all(pattern, replacement)
     order = "${3}-${2}-${1}" if day_first else "${3}-${1}-${2}"
     rest = rest.str.replace(r"^(\d{1,2})[/-](\d{1,2})[/-](\d{4})", order)
-    found = _from_epoch(rest)
+    found = _from_epoch(rest).fill_null(_from_serial(texts.gather(left)))
     for layout in (day + clock for day in _DAYS for clock in _CLOCKS):
         if not found.has_nulls():
             break
@@ -64,9 +65,15 @@ def _parse(texts: pl.Series, layout: str) -> pl.Series:
 
 def _from_epoch(texts: pl.Series) -> pl.Series:
     """Unix time, in seconds (9 or 10 digits) or in milliseconds (12 or 13)."""
-    number = pl.lit(texts.str.extract(r"^(\d{9,13})(\.0*)?$").cast(pl.Int64))
+    number = pl.lit(texts.str.extract(r"^(\d{9,13})(\.0*)?$").cast(pl.Int64, strict=False))
     micro = pl.when(number < 10**10).then(number * 10**6).when(number >= 10**11).then(number * 1000)
     return pl.select(micro.cast(TIME)).to_series()
+
+
+def _from_serial(texts: pl.Series) -> pl.Series:
+    """A spreadsheet's count of days, as a date cell that has lost its format shows."""
+    days = texts.str.extract(r"^([2-6][0-9]{4}([.,][0-9]+)?)$").str.replace(",", ".").cast(pl.Float64)
+    return (((days - _SERIAL_OF_1970) * 86_400).round().cast(pl.Int64) * 10**6).cast(TIME)
 
 
 def _pair(texts: pl.Series) -> tuple[pl.Series, pl.Series]:

@@ -73,7 +73,7 @@ def _find_header(path: Path, head: list[tuple[int, str]], recognise: Recognise) 
 
 
 def _records(lines: Lines, separator: str, reject: Reject) -> Iterator[tuple[int, list[str]]]:
-    """Each record with its first line. A stray quote costs that line alone: those it swallowed are read again."""
+    """Each record with its first line. A stray quote costs one line: those it swallowed are read again."""
     lines = iter(lines)
     again: deque[tuple[int, str]] = deque()
     used: list[tuple[int, str]] = []

@@ -29,7 +29,7 @@ def read_parquet(
     rows: int,
     advance: Callable[[int], None],
 ) -> Iterator[Partition]:
-    """Bad rows are looked for here, in the few columns that can have them, since a partition has no one to tell."""
+    """Bad rows are sought here, in the few columns that can have them: a partition has no one to tell."""
     with _errors_named(path):
         table = _scan(content)
         schema, count = table.collect_schema(), table.select(pl.len()).collect().item()
@@ -51,7 +51,7 @@ def read_parquet(
 
 
 def spill(partitions: Iterable[Partition], folder: Path) -> list[Partition]:
-    """Partitions that can be gone through again. Of those held in memory, all but the first move to `folder`."""
+    """Partitions for several passes. Of those held in memory, all but the first move to `folder`."""
     own = Path(tempfile.mkdtemp(dir=folder))
     kept: list[Partition] = []
     for partition in partitions:

@@ -89,7 +89,7 @@ def _read(column: pl.Series, lines: pl.Series, path: Path, conventions: Conventi
     if name == "taken":
         return _times(column, lines, path, conventions)
     if name in _DEGREES:
-        degrees = cells.numbers(column) if is_text else column.cast(kind)
+        degrees = cells.degrees(column) if is_text else column.cast(kind)
         return _only(degrees, degrees.abs() <= _DEGREES[name])
     if name == "vector":
         return _vectors(cells.vectors(column) if is_text else column.cast(kind), conventions)
@@ -118,8 +118,8 @@ def _times(column: pl.Series, lines: pl.Series, path: Path, conventions: Convent
     if conventions.day_first is None and len(doubtful := dates.ambiguous(texts).arg_true()):
         raise FileError(
             path,
-            f"line {lines[doubtful[0]]}: taken “{texts[doubtful[0]]:.60}” may have the day or the month first; "
-            "write the dates as year-month-day",
+            f"line {lines[doubtful[0]]}: taken “{texts[doubtful[0]]:.60}” may have the day or the month "
+            "first; write the dates as year-month-day",
         )
     return dates.times(texts, bool(conventions.day_first))
 
@@ -150,7 +150,7 @@ def _paths(paths: pl.Series, folder: Path) -> pl.Series:
 
 
 def _tidy(lists: pl.Series, has_levels: bool) -> pl.Series:
-    """Trim items and their levels, and drop empty ones. Most tables need none of it, which is quick to see."""
+    """Trim items and their levels, and drop empty ones. Most tables need none of it: a quick check."""
     items = lists.explode(keep_nulls=False).unique()
     if not items.has_nulls() and not items.str.contains(_UNTIDY).any():
         return lists

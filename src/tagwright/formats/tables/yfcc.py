@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import unquote
+from pathlib import Path
+from urllib.parse import unquote, unquote_plus
 
 import polars as pl
 
+from tagwright.errors import FileError
 from tagwright.formats.tables.columns import LINE
-from tagwright.formats.tables.text import Lines, Reject, chunks
+from tagwright.formats.tables.text import Lines, Reject, chunks, numbered_lines
+from tagwright.keywords import Keyword
 
 _ROW = re.compile(r"(\d+\t\d+\t\w*|\d+)\t\d+@N\d+\t")
 _WIDTHS = (23, 25)
@@ -46,6 +49,20 @@ def read_yfcc(lines: Lines, reject: Reject, rows: int) -> Iterator[pl.DataFrame]
             .list.eval(pl.element().map_batches(decoded, pl.String, is_elementwise=True)),
             taken=_possible_time(),
         ).drop("uploaded")
+
+
+def read_challenge(path: Path) -> tuple[list[str], list[Keyword]]:
+    """The photos' ids and the distinct tags in the 2016 challenge's truth file: `id<TAB>tag,tag`."""
+    ids, tags = [], set[str]()
+    for number, line in numbered_lines(path):
+        if match := re.fullmatch(r"(\d+)\t([^\t]+)", line.strip()):
+            ids.append(match[1])
+            tags.update(map(unquote_plus, match[2].split(",")))
+        elif line.strip():
+            raise FileError(path, f"line {number}: is not a photo's id, a tab, and tags between commas")
+    if not ids:
+        raise FileError(path, "is empty")
+    return ids, sorted(tags)
 
 
 def decoded(texts: pl.Series) -> pl.Series:
