@@ -1,34 +1,29 @@
 """What is evaluated: a way to fit anything that suggests."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Protocol, Self
+from pathlib import Path
+from typing import Self
 
-from tagwright.keywords import Keyword
-from tagwright.methods import Model, Setting
-from tagwright.methods.model import method_named
+from tagwright.methods import Model, Setting, method_named
 from tagwright.partitions import Partition
-from tagwright.photo import Batch, Suggestion
-
-
-class Recommender(Protocol):
-    """The part of `Model` that evaluation uses."""
-
-    def suggest(self, batch: Batch, k: int = 5, *, private: bool = True) -> list[list[Suggestion]]: ...
-
-    def observe(self, batch: Batch) -> None: ...
+from tagwright.progress import SILENT
 
 
 @dataclass(frozen=True)
 class Contender:
     name: str
-    fit: Callable[[Sequence[Partition]], Recommender]
+    fit: Callable[[Sequence[Partition]], Model]
     observes: bool = True
-    """Whether an observed photo counts as fully as one it was fitted on. If not, it is refitted more often."""
+    """Whether an observed photo counts as fully as one it was fitted on. If not, it is refitted sooner."""
 
     @classmethod
-    def of(cls, method: str, setting: Setting, only: Sequence[Keyword] | None = None) -> Self:
-        """One of the product's own methods."""
-        fit = partial(Model.fit, method=method, setting=setting, only=only)
+    def of(cls, method: str, setting: Setting, scratch: Path | None = None) -> Self:
+        """One of the product's own methods. A fit on several partitions spills to `scratch`."""
+        fit = partial(_fit, method, replace(setting, progress=SILENT), scratch)
         return cls(method, fit, method_named(method).observes)
+
+
+def _fit(method: str, setting: Setting, scratch: Path | None, train: Sequence[Partition]) -> Model:
+    return Model.fit(train, method, setting=setting, scratch=scratch if len(train) > 1 else None)

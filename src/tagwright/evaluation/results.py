@@ -56,7 +56,7 @@ class Evaluation:
 
     @cached_property
     def breakdowns(self) -> dict[str, tuple[int, dict[str, Scores]]]:
-        """The number of photos and the scores for known and new users, if there are both, and with synonyms."""
+        """The number of photos and the scores: for known and new users if there are both; with synonyms."""
         known = self.photos["history"] > 0
         views: list[tuple[str, pl.Series, Synonyms | None]] = []
         if known.any() and not known.all():
@@ -74,8 +74,9 @@ class Evaluation:
     @property
     def summary(self) -> str:
         units = self.photos["unit"].n_unique()
+        among = f" (a sample of {self.split.eligible:,})" * (len(self.photos) < self.split.eligible)
         return (
-            f"{self.split.protocol}: {len(self.photos):,} test photos from {units:,} "
+            f"{self.split.protocol}: {len(self.photos):,} test photos{among} from {units:,} "
             f"{self.split.unit}{'s' * (units > 1)}. Brackets hold 95% intervals."
             f"{'' if self.private else ' The privacy rule is off.'}"
         )
@@ -95,6 +96,7 @@ class Evaluation:
             "source": self.source,
             "protocol": self.split.protocol,
             "test_photos": len(self.photos),
+            "eligible_photos": self.split.eligible,
             "resampled": self.split.unit,
             "privacy": self.private,
             "methods": methods,

@@ -6,9 +6,10 @@ from time import perf_counter
 
 import polars as pl
 
-from tagwright.evaluation.contender import Contender, Recommender
-from tagwright.evaluation.split import Split, Trial
+from tagwright.evaluation.contender import Contender
+from tagwright.evaluation.split import SCORED, Split, Trial
 from tagwright.keywords import fold
+from tagwright.methods import Model
 from tagwright.partitions import LOCAL, Runner
 from tagwright.photo import SCHEMA, Batch, Suggestion, conform
 from tagwright.progress import SILENT, Progress
@@ -41,7 +42,7 @@ def run(
     """One row a test photo: its facts and truth, the top five `tags` (folded) and their `scores`,
     the `seconds` that they took, and under `assisted` the number of tags `typed`.
 
-    Here trials run one after another, so that their times can be compared; a cluster takes several at once.
+    Here trials run in turn, so that their times can be compared; a cluster takes several at once.
     """
     trials = split.trials(contender.observes)
     hidden = _ANSWERS + _TEXT if split.hides_text else _ANSWERS
@@ -82,13 +83,11 @@ def _play(
         advance(len(asked))
     recorded = pl.DataFrame(records, _RECORDED, orient="row")
     answers = trial.photos.select(_FACTS)[recorded["row"]].hstack(recorded.drop("row"))
-    return answers.filter(pl.col("truth").list.len() > 0)
+    return answers.filter(SCORED)
 
 
-def _typed(
-    model: Recommender, asked: Batch, shown: list[Suggestion], photo: pl.DataFrame, private: bool
-) -> int:
-    """Accept the highest true suggestion, or else type the alphabetically first missing tag, until all are on."""
+def _typed(model: Model, asked: Batch, shown: list[Suggestion], photo: pl.DataFrame, private: bool) -> int:
+    """Accept the highest true suggestion, or type the alphabetically first missing tag, until done."""
     spelled = {fold(tag): tag for tag in photo["tags"][0]}
     missing, given, typed = set(photo["truth"][0]), [], 0
     while True:

@@ -10,12 +10,16 @@ import polars as pl
 
 from tagwright.keywords import Keyword, fold, is_machine_made
 from tagwright.partitions import Partition, Runner, load
-from tagwright.photo import SHOOT_GAP_HOURS, Array, Batch
+from tagwright.photo import SCHEMA, SHOOT_GAP_HOURS, Array, Batch
 
 MIN_USERS_TO_RESAMPLE = 10
+SAMPLE = 50_000
+"""The most photos that a protocol sets aside, unless told otherwise."""
 
 Unit = Literal["shoot", "user"]
 OWNER = pl.col("user").fill_null("")
+TAGGED = pl.col("tags").list.len() > 0
+SCORED = pl.col("truth").list.len() > 0
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Split:
     """What is resampled for intervals. Photos within one are not independent."""
     tags: int
     """Distinct tags among all the photos, from which true negatives are counted."""
+    eligible: int
+    """How many photos could be tested. A sample tests fewer."""
     hides_text: bool = False
     assisted: bool = False
 
@@ -68,6 +74,16 @@ def with_units(photos: pl.DataFrame, scored: pl.Expr) -> tuple[pl.DataFrame, Uni
     if photos.filter(scored)["user"].n_unique() >= MIN_USERS_TO_RESAMPLE:
         return photos.with_columns(unit=OWNER.rank("dense")), "user"
     return photos.with_columns(unit="shoot"), "shoot"
+
+
+def chosen(eligible: pl.Expr, most: int, preferred: pl.Expr = pl.lit(False)) -> pl.Expr:  # noqa: B008
+    """True for a repeatable random choice among the eligible rows, the preferred ones first."""
+    turn = pl.int_range(pl.len()).shuffle(seed=0) - pl.len().cast(pl.Int64) * preferred
+    return eligible & (pl.when(eligible).then(turn).rank("ordinal") <= most)
+
+
+def whole(partitions: Iterable[Partition]) -> Batch:
+    return pl.concat([SCHEMA.to_frame(), *map(load, partitions)], rechunk=True)
 
 
 def census(partitions: Iterable[Partition], runner: Runner) -> tuple[Counter[str], Counter[str]]:
@@ -97,6 +113,6 @@ def _changed(partition: Partition, change: Callable[[Batch], Batch]) -> Batch:
 
 
 def _count(partition: Partition) -> tuple[dict[str, int], dict[str, int]]:
-    photos = with_truth(load(partition)).filter(pl.col("truth").list.len() > 0)
+    photos = with_truth(load(partition)).filter(SCORED)
     tags = photos["truth"].explode().value_counts()
     return dict(photos.group_by(OWNER).len().iter_rows()), dict(tags.iter_rows())

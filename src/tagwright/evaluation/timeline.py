@@ -8,11 +8,14 @@ import numpy as np
 import polars as pl
 
 from tagwright.errors import UsageError
-from tagwright.evaluation.split import OWNER, Split, Step, Trial, with_truth, with_units
+from tagwright.evaluation.split import OWNER, SCORED, Split, Step, Trial, with_truth, with_units
 from tagwright.photo import SCHEMA, Array, Batch
 
 WARM_UP = 0.25
 """The share of the photos that passes before the first test shoot."""
+
+SAMPLES = {"new-shoot": 5_000, "next-photo": 2_000, "assisted": 1_000}
+"""The most photos tested, unless told otherwise."""
 
 ALWAYS_REFIT_UP_TO = 500
 REFIT_AFTER_GROWTH = 1.1
@@ -31,11 +34,11 @@ def next_photo(photos: Batch, sample: int | None = None) -> Split:
 
 def assisted(photos: Batch, sample: int | None = None) -> Split:
     """As `next_photo`, with someone who accepts true suggestions and types the rest."""
-    return replace(next_photo(photos, sample), protocol="assisted", assisted=True)
+    return replace(_replay("assisted", photos, "row", sample), assisted=True)
 
 
 def _replay(protocol: str, batch: Batch, together: str, sample: int | None) -> Split:
-    photos = with_truth(batch).filter(pl.col("truth").list.len() > 0, pl.col("taken").is_not_null())
+    photos = with_truth(batch).filter(SCORED, pl.col("taken").is_not_null())
     photos = photos.sort("taken", maintain_order=True).with_row_index("row")
     photos, unit = with_units(photos, pl.col("row") >= WARM_UP * len(photos))
     photos = photos.with_columns(history=pl.int_range(pl.len()).over(OWNER))
@@ -44,15 +47,16 @@ def _replay(protocol: str, batch: Batch, together: str, sample: int | None) -> S
     tested = photos.filter(pl.col("row").min().over("shoot") >= WARM_UP * len(photos))
     if tested.is_empty():
         raise UsageError(
-            f"{protocol} needs tagged photos with times, from several shoots, and none of the {len(photos):,} "
-            "found starts a shoot after the first quarter; try --protocol folds"
+            f"{protocol} needs tagged photos with times, from several shoots, and none of the "
+            f"{len(photos):,} found starts a shoot after the first quarter; try --protocol folds"
         )
     asks = tested.group_by(group=together, maintain_order=True).agg("row")["row"]
-    if sample is not None and sample < len(tested):
+    sample = sample or SAMPLES[protocol]
+    if sample < len(tested):
         shuffled = asks.shuffle(seed=0)
         asks = shuffled.filter(shuffled.list.len().cum_sum().shift(fill_value=0) < sample).sort()
     trials = partial(_trials, photos, [rows.to_numpy().astype(np.int64) for rows in asks])
-    return Split(protocol, trials, unit, photos["truth"].explode().n_unique(), hides_text=True)
+    return Split(protocol, trials, unit, photos["truth"].explode().n_unique(), len(tested), hides_text=True)
 
 
 def _trials(photos: pl.DataFrame, asks: list[Array], observes: bool) -> list[Trial]:
