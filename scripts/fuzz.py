@@ -1,6 +1,6 @@
 """Fuzz one of the metadata parsers, guided by coverage.
 
-    pip install atheris
+    pip install -e ".[fuzz]"
     python scripts/fuzz.py jpeg --seconds 600
 
 A parser may refuse its input with a TagwrightError. Any other exception is a finding, and so is a write that

@@ -26,6 +26,9 @@ SAVED = {
     "blank lines and trailing tabs": LIST.replace("\n", " \t\n\t\n").encode(),
     "spaces for tabs": LIST.replace("\t", "    ").encode(),
     "synonym level with its keyword": LIST.replace("\t\t{", "\t{").encode(),
+    "csv with a title, semicolons and notes": (
+        "My keywords\n\n" + AS_CSV.replace(",", ";").replace("; ZH", ", ZH").replace("\n", ";note\n")
+    ).encode(),
     "csv": AS_CSV.encode("utf-8-sig"),
 }
 

@@ -142,6 +142,11 @@ def test_after_another_programs_write_only_our_keywords_are_removed(tmp_path):
     assert any(b'Rating": 4' in line for line in all_but_keywords(path))
 
 
+def test_a_keyword_that_digikam_respelled_is_still_removed():
+    edit = add_keywords(xmp(SEA), ["Music|AC/DC"])
+    assert remove_added(edit.data.replace(b"Music/AC|DC", b"Music/AC/DC"), edit.added) == xmp(SEA)
+
+
 @pytest.mark.parametrize("data", [b"", b"<a/>", xmp(SEA)[:-9], b"\xff\xfe<"])
 def test_what_is_not_xmp_is_refused(data):
     with pytest.raises(FormatError, match="XMP"):

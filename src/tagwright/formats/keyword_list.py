@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,9 +12,7 @@ from tagwright.formats.problems import FormatError, naming
 from tagwright.formats.values import tidy
 from tagwright.keywords import SEPARATOR, Keyword, distinct, fold
 
-_CSV_HEADER = "include on export"
-_CSV_NAME = 4
-"""The column of the indented name, after four of options."""
+_CSV_HEADER = re.compile(r"""^[",;\t ]*+include on export"?([,;\t])""", re.IGNORECASE | re.MULTILINE)
 _MAX_LETTERS = 20_000_000
 
 
@@ -38,11 +37,11 @@ def read_keyword_list(path: Path) -> dict[Keyword, tuple[str, ...]]:
 def _lines(text: str) -> Iterator[tuple[int, int, str]]:
     """The number, indentation and name of each line that is not blank."""
     check_count(max(text.count("\n"), text.count("\r")), "lines")
-    lines: Iterable[str] = io.StringIO(text, newline=None)
-    if text.lstrip('"\r\n')[: len(_CSV_HEADER)].lower() == _CSV_HEADER:
-        rows = list(csv.reader(lines, delimiter=";" if ";" in text[:40] else ","))
-        lines = [_csv_line(row) for row in rows]
-    lines = list(lines)
+    text = io.StringIO(text, newline=None).read()
+    lines = text.split("\n")
+    if header := _CSV_HEADER.search(text):
+        rows = csv.reader(io.StringIO(text[header.start() :]), delimiter=header[1])
+        lines = [""] * text.count("\n", 0, header.start()) + list(_csv_lines(rows))
     by_tabs = any(line.startswith("\t") and line.strip() for line in lines)
     for number, line in enumerate(lines, 1):
         if name := line.strip():
@@ -51,12 +50,17 @@ def _lines(text: str) -> Iterator[tuple[int, int, str]]:
             yield number, blank.count("\t") if by_tabs else len(blank) // 2, name
 
 
-def _csv_line(row: list[str]) -> str:
-    options, name = row[:_CSV_NAME], "".join(row[_CSV_NAME:])
-    if not name.strip() or options[0].lower() == _CSV_HEADER:
-        return ""
-    is_heading = options[0].upper() == "N" and name.strip()[0] not in "[{"
-    return name.replace(name.strip(), f"[{name.strip()}]") if is_heading else name
+def _csv_lines(rows: Iterator[list[str]]) -> Iterator[str]:
+    """The same list as text. The indented name is in the column without a title, after four of options."""
+    titles = [title.strip().lower() for title in next(rows)]
+    exported = next((at for at, title in enumerate(titles) if "include on export" in title), 0)
+    column = [*titles, ""].index("", exported)
+    yield ""
+    for row in rows:
+        line = "".join(row[column : column + 1])
+        name = line.strip()
+        is_heading = name[:1] not in "[{" and row[exported].strip().upper() == "N"
+        yield line.replace(name, f"[{name}]") if is_heading else line
 
 
 def _keywords(lines: Iterable[tuple[int, int, str]]) -> dict[Keyword, tuple[str, ...]]:

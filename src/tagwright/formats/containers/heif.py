@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from tagwright.formats.containers.base import Container, Exif, Picture
 from tagwright.formats.containers.boxes import boxes, descend, first
 from tagwright.formats.containers.source import Span, joined
-from tagwright.formats.limits import check_count
+from tagwright.formats.limits import check_count, check_size
 from tagwright.formats.problems import FormatError
 
 _EXIF, _XMP = b"Exif", b"application/rdf+xml"
 _NOT_PICTURES = (_EXIF, _XMP, b"mime", b"uri ")
+_MAX_PACKETS = 16
 _GEOMETRY = (b"irot", b"imir", b"clap")
 
 
@@ -23,7 +24,9 @@ class Heif(Container):
 
     def xmp(self) -> list[bytes]:
         """Gain maps and depth maps have packets of their own, which say nothing that we read."""
-        return [joined(extents) for extents in self._items(_XMP)[:16]]
+        packets = self._items(_XMP)[:_MAX_PACKETS]
+        check_size(sum(extent.size for extents in packets for extent in extents), "the XMP")
+        return list(map(joined, packets))
 
     def exif(self) -> Exif | None:
         for extents in self._items(_EXIF):

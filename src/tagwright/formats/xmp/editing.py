@@ -79,6 +79,8 @@ def remove_added(xmp: bytes, added: Added) -> bytes:
     doomed: list[Element] = []
     for name in WRITTEN:
         ours = set(added["entries"].get(name, ()))
+        if name == TAGS_LIST:  # as digiKam would write them again
+            ours |= {text.replace("|", "/") for text in ours}
         copies = set(added["copies"].get(name, ()))
         items = packet.items(name)
         if {item.text for item in items} <= ours | copies:
