@@ -12,7 +12,7 @@ from tagwright.formats.problems import FormatError, naming
 from tagwright.formats.values import tidy
 from tagwright.keywords import SEPARATOR, Keyword, distinct, fold
 
-_CSV_HEADER = re.compile(r"""^[",;\t ]*+include on export"?([,;\t])""", re.IGNORECASE | re.MULTILINE)
+_CSV_HEADER = re.compile(r"""^[",;\t ]*+include on export[" ]*+([,;\t])""", re.IGNORECASE | re.MULTILINE)
 _MAX_LETTERS = 20_000_000
 
 
