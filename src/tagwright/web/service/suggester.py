@@ -23,6 +23,11 @@ class _Job:
     request: SuggestRequest
     answer: Future[Answer] = field(default_factory=Future)
 
+    @property
+    def kind(self) -> tuple[int, bool]:
+        """What a method settles once for a whole call."""
+        return self.request.k, any(row.vector for row in self.request.photos)
+
 
 class Suggester:
     def __init__(self, live: LiveModel) -> None:
@@ -67,14 +72,14 @@ class Suggester:
 
 
 def _companions(jobs: Sequence[_Job], served: Served) -> list[_Job]:
-    """Those with the first one's `k`, and one for each user: their photos would be taken for one shoot.
+    """Those of the first one's kind, and one for each user, as two would be taken for one shoot.
 
     So a user who sends many requests at once delays only their own.
     """
-    chosen, users = [], set[str]()
+    chosen, users, kind = [], set[str](), jobs[0].kind
     for job in jobs:
         askers = known_users(job.request, served)
-        if job.request.k == jobs[0].request.k and users.isdisjoint(askers):
+        if job.kind == kind and users.isdisjoint(askers):
             chosen.append(job)
             users |= askers
     return chosen[:_SHARED_REQUESTS]
