@@ -18,6 +18,7 @@ from pathlib import Path
 from benchmarks import synthetic_library
 from benchmarks.commands import TAGWRIGHT, Cost, measure
 from tagwright import Workspace
+from tagwright.formats.xmp.editing import add_keywords
 
 WORDS = time.time_ns()
 """New keywords on every run, since the vectors of words are cached."""
@@ -62,6 +63,8 @@ def large(work: Path, shrink: int) -> None:
     bench.show("First `export`, which reads all metadata", bench.run("export"))
     bench.index()
     bench.show("`suggest`, unchanged", median_of_three(partial(bench.run, "suggest")))
+    next(bench.folder.rglob("*.xmp")).write_bytes(add_keywords(None, ["changed"]).data)
+    bench.show("`suggest`, after one photo's keywords changed", bench.run("suggest"))
 
 
 def commands(work: Path, shrink: int) -> None:

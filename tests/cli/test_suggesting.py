@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 import tagwright
-from tests.folders import picture, snapshot
+from tests.folders import picture, snapshot, xmp
 
 QUICK = ("--encoder", "resnet18")
 JSONL = ("--format", "jsonl")
@@ -34,7 +34,7 @@ def test_all_in_and_min_score_choose_what_is_shown(run, colors):
 def test_rules_are_kept_and_obeyed(run, colors):
     run("rules", colors, "--never", "People|*", "--never", "fire")
     assert not {"fire", "People|Ann"} & {*run("suggest", colors, *QUICK, *JSONL).suggested("new/red.jpg")}
-    shown = run("rules", colors, "--remove", "fire", "--skip", "new").out
+    shown = run("rules", colors, "--remove", "fire", "--skip", colors / "new").out
     assert shown.split() == ["Kind", "Rule", "never", "People|*", "skip", "new"]
     assert len(run("export", colors).lines) == 9
 
@@ -57,7 +57,7 @@ def test_a_saved_model_and_an_exported_table_answer_as_the_folder_does(run, colo
 def test_a_first_run_embeds_only_some_examples_and_says_how_to_finish(run, colors, monkeypatch):
     monkeypatch.setattr("tagwright.api.asking.FIRST_EXAMPLES", 3)
     for _ in range(2):
-        result = run("suggest", colors, "--method", "visual", *QUICK, *JSONL)
+        result = run("suggest", colors, "--method", "knn", *QUICK, *JSONL)
         assert (
             "6 keyworded photos" in result.err
             and f"tagwright index {colors} --encoder resnet18" in result.err
@@ -65,6 +65,23 @@ def test_a_first_run_embeds_only_some_examples_and_says_how_to_finish(run, color
     assert result.suggested("new/green.jpg")[0] == "grass"
     assert "6 newly embedded" in run("index", colors, *QUICK).out
     assert run("suggest", colors, *QUICK).err == ""
+
+
+def test_a_kept_model_serves_until_its_examples_change(run, colors, home, monkeypatch):
+    def suggest():
+        lines = run("suggest", colors, *QUICK, *JSONL).lines
+        [manifest] = home.glob("index/models/*/manifest.json")
+        return lines, manifest.read_text()
+
+    monkeypatch.setattr("tagwright.api.learning.WORTH_KEEPING", 1)
+    first = suggest()
+    assert suggest() == first
+    picture(colors / "new/more.jpg")
+    assert suggest()[1] == first[1]
+    (colors / "old/3.jpg.xmp").write_bytes(xmp("lawn"))
+    assert (rekeyworded := suggest())[1] != first[1]
+    picture(colors / "old/3.jpg", "retouched", "2024:05:03 12:00:00", ["grass"])
+    assert suggest()[1] != rekeyworded[1]
 
 
 def test_a_keyword_list_offers_new_words(run, tmp_path):
@@ -105,7 +122,7 @@ def test_a_flickr_export_is_a_source(colors, tmp_path):
             record = {"id": str(number), "tags": [{"tag": tag} for tag in tags]}
             archive.writestr(f"photo_{number}.json", json.dumps(record))
             archive.write(colors / f"{photo}.jpg", f"title_{number}_o.jpg")
-    [line] = tagwright.suggest(export, method="visual", workspace=tagwright.Workspace(encoder="resnet18"))
+    [line] = tagwright.suggest(export, method="knn", workspace=tagwright.Workspace(encoder="resnet18"))
     assert (line.id, line.suggestions[0].tag) == ("103", "grass")
 
 

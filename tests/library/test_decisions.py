@@ -50,6 +50,12 @@ def test_decisions_follow_a_photo_but_not_its_copy(root, scanned):
     ]
 
 
+def test_decisions_follow_a_library_that_left_a_link_behind(root, scanned):
+    scanned().decide([("b.jpg", "sea", "accepted")])
+    root.symlink_to(root.rename(root.with_name("bigger drive")))
+    assert scanned().pending() == [Addition("b.jpg", ("sea",), True)]
+
+
 def test_a_folder_that_is_briefly_missing_loses_nothing(root, tmp_path, scanned):
     scanned().decide([("trip/a.jpg", "sea", "accepted")])
     (root / "trip").rename(tmp_path / "away")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from tagwright.api.learning import learn
 from tagwright.api.sources import TAGGED
 from tagwright.api.workspace import StrPath, Workspace
 from tagwright.errors import UsageError
@@ -64,8 +65,7 @@ def prepare(
             f"{left:,} keyworded photos have not been looked at yet. For better suggestions, finish with:"
             f" tagwright index {shlex.quote(str(library.root))}{option}"
         )
-    model = Model.fit([library.with_vectors(examples, encoder)], method, setting=workspace.setting(encoder))
-    return model, library.with_vectors(asked, encoder)
+    return learn(library, examples, encoder, method, workspace), library.with_vectors(asked, encoder)
 
 
 def _first_examples(library: Library, tagged: Batch, asked: Batch, encoder: "Encoder") -> tuple[Batch, int]:

@@ -1,7 +1,8 @@
 """The command line. Its modules import the rest of the package only inside a command."""
 
 import sys
-from typing import NoReturn
+from io import TextIOWrapper
+from typing import NoReturn, cast
 
 from tagwright.cli.app import app
 from tagwright.cli.console import say
@@ -10,6 +11,7 @@ from tagwright.errors import TagwrightError, UsageError
 
 def main() -> None:
     """Run a command. The one place where errors become exit codes."""
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     try:
         app(prog_name="tagwright")
     except UsageError as error:

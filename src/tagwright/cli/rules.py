@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -22,6 +23,7 @@ def rules(
 
     with workspace() as space:
         library = space.library(folder)
+        skip = [_from_root(rule, library.root) for rule in skip or ()]
         if never or skip or remove:
             own = library.own_rules()
             for unknown in set(remove or ()) - {*own.never, *own.skip}:
@@ -29,7 +31,7 @@ def rules(
             library.set_rules(
                 Rules(
                     tuple(rule for rule in (*own.never, *(never or ())) if rule not in (remove or ())),
-                    tuple(rule for rule in (*own.skip, *(skip or ())) if rule not in (remove or ())),
+                    tuple(rule for rule in (*own.skip, *skip) if rule not in (remove or ())),
                 )
             )
         now = library.rules
@@ -38,3 +40,9 @@ def rules(
         show_table(("Kind", "Rule"), rows)
     else:
         say("No rules. Add one with --never or --skip.")
+
+
+def _from_root(rule: str, root: Path) -> str:
+    """A shell completes a folder's path from here, and a rule needs it from the library."""
+    folder = Path(rule).resolve()
+    return folder.relative_to(root).as_posix() if folder.is_dir() and root in folder.parents else rule

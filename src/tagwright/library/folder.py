@@ -1,5 +1,6 @@
 """A library: the one object through which front ends read a folder, record decisions and write."""
 
+import hashlib
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -88,7 +89,7 @@ class Library:
 
     def fingerprint(self, photo: str) -> str:
         """Names the photo's picture, whatever its place and its metadata."""
-        return str(self._current().rows([photo])["fingerprint"][0])
+        return self._current().fingerprints[photo]
 
     def decide(self, decisions: Iterable[Decision]) -> list[Decision]:
         """Store all or none of them, durably. Returns the decisions that would take these back."""
@@ -106,6 +107,15 @@ class Library:
 
     def with_vectors(self, photos: Batch, encoder: "Encoder") -> Batch:
         return with_vectors(photos, self.vectors(photos, encoder))
+
+    def digest(self, photos: Batch, encoder: "Encoder") -> str:
+        """Changes whenever `with_vectors` would give something else, and is far quicker."""
+        fingerprints = self._fingerprints(photos)
+        digest = hashlib.sha256(photos.hash_rows().to_numpy().tobytes())
+        digest.update(
+            repr((encoder.id, fingerprints, self._store(encoder).without_vector(fingerprints))).encode()
+        )
+        return digest.hexdigest()
 
     def missing(self, photos: Batch, encoder: "Encoder") -> Batch:
         """Those that are still to embed."""
@@ -184,7 +194,8 @@ class Library:
         return read_catalog(Path(self._lightroom_catalog), self.root, self._progress)
 
     def _fingerprints(self, photos: Batch) -> list[str | None]:
-        return self._current().fingerprints(photos["id"])
+        """None for a photo that has left the library."""
+        return list(map(self._current().fingerprints.get, photos["id"].to_list()))
 
     def _store(self, encoder: "Encoder") -> VectorStore:
         return self._stores.setdefault(

@@ -56,6 +56,10 @@ def plan_write(
             f"Lightroom ignores sidecars of JPEG, TIFF, PNG and DNG files, so it will not see the keywords of"
             f" {unseen:,} of these photos. To write into the files themselves, add --embed."
         )
+    if destination.is_guess and plan.skipped:
+        plan.warnings.append(
+            "This looks like a Lightroom library. If it is not, name its application with --for."
+        )
     if destination.application is LIGHTROOM and plan.changes:
         plan.warnings.append(
             "Lightroom replaces its edits with what it reads from a file. If you have edited these photos"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from tagwright.vision import Encoder
 
 _TASK_PHOTOS = 64
-_READ_ROWS = 4096
+_READ_ROWS = 512
 _STORED = np.dtype("<f2")
 
 _MIGRATIONS = [
@@ -55,9 +55,9 @@ class VectorStore:
 
     def absent(self, fingerprints: Sequence[str | None]) -> list[int]:
         """The positions of those that are still to embed."""
-        return [position for position, reason in self._without_vector(fingerprints) if reason is None]
+        return [position for position, reason in self.without_vector(fingerprints) if reason is None]
 
-    def _without_vector(self, fingerprints: Sequence[str | None]) -> list[tuple[int, str | None]]:
+    def without_vector(self, fingerprints: Sequence[str | None]) -> list[tuple[int, str | None]]:
         """Their positions, with the reason where one was undecodable, so that no run waits on it again."""
         query = """SELECT key, (SELECT reason FROM undecodable WHERE fingerprint = value) FROM json_each(?)
                    WHERE value NOT NULL AND NOT EXISTS (SELECT 1 FROM vectors WHERE fingerprint = value)"""
@@ -82,7 +82,7 @@ class VectorStore:
     ) -> Generator[list[int], None, None]:
         """Embed the absent ones, and copies once. Yields the positions that got a vector at each commit."""
         copies: dict[str, list[int]] = defaultdict(list)
-        for position, reason in self._without_vector(fingerprints):
+        for position, reason in self.without_vector(fingerprints):
             if reason is None:
                 copies[str(fingerprints[position])].append(position)
             else:

@@ -60,15 +60,11 @@ class View:
         return {photo: position for position, photo in enumerate(self.shots["id"].to_list())}
 
     @cached_property
-    def _fingerprints(self) -> dict[str, str]:
+    def fingerprints(self) -> dict[str, str]:
         return dict(zip(self.shots["id"].to_list(), self.shots["fingerprint"].to_list(), strict=True))
 
     def rows(self, ids: Iterable[str]) -> pl.DataFrame:
         return self.shots[pl.Series([self._positions[photo] for photo in ids], dtype=pl.UInt32)]
-
-    def fingerprints(self, ids: pl.Series) -> list[str | None]:
-        """None for a photo that has left the library."""
-        return list(map(self._fingerprints.get, ids.to_list()))
 
     def photos(self, ids: Iterable[str] | None) -> Batch:
         if ids is not None:

@@ -50,10 +50,18 @@ class Whereabouts:
         if fingerprint == seen.fingerprint:
             return place
         same = self._by_fingerprint.get(seen.fingerprint)
-        # While the original is still where it was, this is a copy, with a history of its own.
-        if same and (self.covers(seen.path) or not Path(seen.path).exists()):
+        if same and not self._is_still_elsewhere(seen.path):
             return max(same, key=lambda photo: _common_ending(photo, seen.path))
         return place if taken and taken == seen.taken else None
+
+    def _is_still_elsewhere(self, path: str) -> bool:
+        """Then the same picture here is a copy, with its own history. A link to here is no other place."""
+        if self.covers(path):
+            return False
+        try:
+            return not self.covers(Path(path).resolve(strict=True).as_posix())
+        except (OSError, RuntimeError):
+            return False
 
 
 def _common_ending(one: str, other: str) -> int:
