@@ -28,11 +28,16 @@ def test_popular_counts_photos_and_follows_the_users_changes(fit):
     assert scores(model) == approx({"a": 1, "c": 1, "d": 1 / 2})
 
 
-def test_recent_weights_each_use_by_its_age_in_photos(fit):
+@pytest.mark.parametrize(
+    ("taken", "ages"), [(datetime(2004, 1, 2), (1096, 731, 1, 366)), (None, (4, 3, 2, 1))]
+)
+def test_recent_weights_each_use_by_its_age_in_days_or_else_in_photos(fit, taken, ages):
     model = fit("recent", [in_year(2004, "new"), in_year(2001, "old"), in_year(2002, "old")])
-    model.observe(to_batch([in_year(2003, "mid")]))
-    sums = {"old": 4**-0.5 + 3**-0.5, "mid": 2**-0.5, "new": 1}
-    assert scores(model) == approx({tag: 0.01 + 0.99 * total / sums["old"] for tag, total in sums.items()})
+    model.observe(to_batch([in_year(2003, "seen")]))
+    first, second, new, seen = ((age + 0.01) ** -0.5 for age in ages)
+    sums = {"old": first + second, "new": new, "seen": seen}
+    expected = {tag: 0.01 + 0.99 * total / max(sums.values()) for tag, total in sums.items()}
+    assert scores(model, Photo("new", taken=taken)) == approx(expected)
 
 
 def test_visual_gives_a_photos_own_labels_by_confidence(fit):

@@ -1,9 +1,9 @@
 """Simple rules that a method should beat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from tagwright.errors import UsageError
 from tagwright.keywords import Keyword, fold
@@ -21,6 +21,7 @@ from tagwright.stats.rows import factorize
 from tagwright.stats.sparse import keep, scaled, strongest, with_values
 
 _SHARPNESS = 20.0
+_YOUNGEST_DAYS = 0.01
 _LOOKS_LIKE = "the picture matches this word"
 
 
@@ -44,14 +45,19 @@ class Popular(Method):
 
 
 class Recent(Popular):
-    """The user's own tags, each use weighted by its age in photos to the power of -0.5; then the popular."""
+    """The user's own tags, each use weighted by its age in days to the power of -0.5; then the popular."""
 
     observes = True
 
     def score(self, query: Query, histories: Histories) -> Candidates:
-        width = len(histories.vocabulary)
-        own = vstack([_recency(histories.of(user), width) for user in query.users], "csr")
-        own = strongest(own, scoring.room(query))[scoring.askers(query)]
+        room, parts = scoring.room(query), []
+        for user, rows in query.users.items():
+            history = histories.of(user)
+            for row, weights in zip(rows, _recency(history, query.rows.days[rows]), strict=True):
+                best = np.argsort(-weights, kind="stable")[:room]
+                parts.append((np.full(len(best), row), history.tags[best], weights[best]))
+        rows, tags, weights = map(np.concatenate, zip(*parts, strict=True))
+        own = csr_array((weights, (rows, tags)), (len(query.photos), len(histories.vocabulary)))
         scores = scoring.filled(own, self._most_used(query, histories))
         return scoring.explained(
             scores, [(own, "ranked by how often and how lately you used it")], scoring.MOST_USED
@@ -118,14 +124,16 @@ class ZeroShot(Method):
         return Candidates(rows, tags, scores, lambda index: _LOOKS_LIKE, general.__getitem__)
 
 
-def _recency(history: History, width: int) -> csr_array:
+def _recency(history: History, times: Array) -> Iterator[Array]:
+    """For each time, the weight of each of the history's tags. Where a time is missing, a photo is a day."""
     stored = history.corpus.rows
-    tags, days = stored.tags.take(history.stored), np.nan_to_num(stored.days[history.stored], nan=-np.inf)
+    tags, days = stored.tags.take(history.stored), stored.days[history.stored]
     if history.observed:
-        tags = Ragged.concatenate([tags, history.observed.tags])
-        days = np.append(days, np.nan_to_num(history.observed.days, nan=np.inf))
-    ages = len(days) - np.argsort(np.argsort(days, kind="stable"))
-    return csr_array((ages[tags.rows] ** -0.5, (np.zeros_like(tags.values), tags.values)), (1, width))
+        tags, days = Ragged.concatenate([tags, history.observed.tags]), np.append(days, history.observed.days)
+    photos, columns = tags.rows, np.searchsorted(history.tags, tags.values)
+    for time in times:
+        ages = np.where(np.isnan(time - days), np.arange(len(days), 0, -1), np.abs(time - days))
+        yield np.bincount(columns, ((ages + _YOUNGEST_DAYS) ** -0.5)[photos], len(history.tags))
 
 
 def _words_for(

@@ -18,7 +18,7 @@ class Options:
     """N of eq. 3, as a multiple of the root of the number of photos searched."""
     shortlist: int = 1_500
     """How many photos are compared with a query in full."""
-    votes: float = 0.5
+    votes: float = 0.3
     """The share of votes in the fusion; the rest is co-occurrence."""
     nodes: int = 20
     """How many tags are in the walk's graph."""
