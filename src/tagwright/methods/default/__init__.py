@@ -1,26 +1,40 @@
-"""The default method."""
+"""The default method: propose candidates, give each a row of signals, and rank the rows."""
 
 import numpy as np
 
-from tagwright.methods.base import Candidates, Method, Query
+from tagwright.methods.base import Arrays, Candidates, Method, Query, Setting
+from tagwright.methods.default.evidence import Evidence
+from tagwright.methods.default.knowledge import Knowledge
+from tagwright.methods.default.ranker import SHIPPED, Ranker
+from tagwright.methods.default.reasons import Reasons
+from tagwright.methods.default.restraint import restrained
+from tagwright.methods.default.spelling import Spelling
+from tagwright.methods.default.table import is_tag
+from tagwright.stats.corpus import Corpus
 from tagwright.stats.history import Histories
 
 
 class Default(Method):
-    """Ranks a user's tags by the share of their photos that have each."""
+    observes = True
+
+    def __init__(self, corpus: Corpus, learned: Arrays, setting: Setting) -> None:
+        super().__init__(corpus, learned, setting)
+        self.known = Knowledge(corpus, learned, setting)
+
+    @classmethod
+    def learn(cls, corpus: Corpus, setting: Setting) -> Arrays:
+        return Knowledge.learn(corpus, setting)
 
     def score(self, query: Query, histories: Histories) -> Candidates:
-        parts = []
-        for user, rows in query.users.items():
-            history = histories.of(user)
-            best = np.argsort(-history.counts)[:50]
-            shares = history.counts[best] / max(1, len(history))
-            parts.append(
-                (
-                    np.repeat(rows, len(best)),
-                    np.tile(history.tags[best], len(rows)),
-                    np.tile(shares, len(rows)),
-                )
-            )
-        rows, tags, scores = map(np.concatenate, zip(*parts, strict=True))
-        return Candidates(rows, tags, scores, lambda index: f"on {scores[index]:.0%} of your photos")
+        evidence = Evidence(self.known, query, histories)
+        ranker = Ranker.load(self.setting.ranker or SHIPPED)
+        pairs, chances = ranker.rank(evidence.table, evidence.agreement, 2 * query.k)
+        rows, columns = evidence.table.rows[pairs], evidence.table.columns[pairs]
+        return Candidates(
+            rows,
+            np.where(is_tag(columns), columns, -1 - pairs),
+            restrained(evidence, pairs, chances),
+            Reasons(evidence, pairs),
+            Spelling(self.known, evidence),
+            evidence.from_photo[pairs],
+        )

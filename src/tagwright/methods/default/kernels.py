@@ -1,0 +1,96 @@
+"""Ways in which two of a person's photos can be alike. Each gives a weight to every link."""
+
+import numpy as np
+
+from tagwright.methods.default.looks import UNKNOWN_GAP_DAYS, Looks
+from tagwright.methods.default.overlap import Overlap
+from tagwright.methods.default.past import Past
+from tagwright.methods.default.table import Signals
+from tagwright.photo import Array
+from tagwright.stats.rows import Rows
+
+_MOST_SIMILAR = 9
+_NEAREST_IN_TIME = 10
+_KM_A_DEGREE = 111.2
+
+
+class Kernels:
+    def __init__(self, asked: Rows, past: Past) -> None:
+        self._asked, self._past = asked, past
+        self._rows, self._photos = past.links.rows, past.links.values
+        self.others = asked.keys[self._rows] != past.photos.keys[self._photos]
+        """A photo is no evidence about itself."""
+        self.balance = past.balance[self._photos] * self.others
+        self._voting = self.balance > 0
+        self._apart = (asked.days[self._rows] - past.photos.days[self._photos]).astype(np.float32)
+        self._dated = np.isfinite(self._apart)
+        self.gaps = np.where(self._dated, np.abs(self._apart), np.float32(UNKNOWN_GAP_DAYS))
+
+    def time(self) -> Signals:
+        gaps, balance, voting = self.gaps, self.balance, self._voting
+        earlier = ~(self._apart < 0)
+        before = np.cumsum(np.append(0, voting))
+        turn = self._past.links.offsets[:-1] + np.bincount(self._rows[earlier], minlength=len(self._asked))
+        ranks = np.abs(before[:-1] + earlier - before[turn][self._rows]).astype(np.float32)
+        cameras = self._asked.cameras[self._rows]
+        same_camera = (cameras == self._past.photos.cameras[self._photos]) & (cameras > 0)
+        return {
+            "all": balance,
+            "last": np.exp(-np.minimum(ranks, 40) / 1.2) * voting,
+            "nearest": (ranks < _NEAREST_IN_TIME) & voting,
+            "lately": balance / (ranks + 4) ** 1.3,
+            "minutes": (1 + gaps / 0.003) ** -1.5 * voting,
+            "hours": balance / (1 + np.square(np.square(gaps / 0.3))),
+            "days": balance / (1 + (gaps / 6) ** 2),
+            "season": _cycle(gaps / 365.25, 6) * balance * ((gaps > 120) & self._dated),
+            "daytime": _cycle(gaps, 5) * balance * ((gaps > 2) & self._dated),
+            "camera": same_camera * balance / np.sqrt(ranks + 10),
+        }
+
+    def place(self) -> Signals:
+        here, there = self._asked.places, self._past.photos.places
+        if np.isnan(here[:, 0]).all() or np.isnan(there[:, 0]).all():
+            return {}
+        north, east = (here.take(self._rows, axis=0) - there.take(self._photos, axis=0)).T
+        east = (180 - np.abs(180 - np.abs(east))) * np.cos(np.radians(here[:, 0]))[self._rows]
+        km2 = np.nan_to_num((north**2 + east**2) * _KM_A_DEGREE**2, nan=1e30)
+        return {"spot": self.balance / (1 + km2 / 0.1**2), "area": self.balance / (1 + km2 / 30**2)}
+
+    def text(self, overlaps: dict[str, Overlap]) -> Signals:
+        return {name: overlap.cosines() ** 2 * self.balance for name, overlap in overlaps.items()}
+
+    def look(self, groups: list[Looks]) -> Signals:
+        if not any(looks.links.size for looks in groups):
+            return {}
+        look, twin, similar, ridge, ridge_time = np.zeros((5, len(self._rows)), np.float32)
+        for looks in groups:
+            if count := min(_MOST_SIMILAR, len(looks.photos)):
+                links, others = looks.links, self.others[looks.links]
+                cosines = np.where(others, looks.cosines, np.float32(-2))
+                look[links], twin[links] = np.exp(7 * (cosines - 0.5)), np.exp(20 * (cosines - 0.7)) * others
+                similar[np.take_along_axis(links, np.argpartition(-cosines, count - 1)[:, :count], 1)] = 1
+                ridge[links], ridge_time[links] = looks.ridge, looks.ridge_time
+        look *= self.balance
+        return {
+            "look": look,
+            "twin": twin,
+            "similar": similar * self.others,
+            "look_time": look / np.sqrt(self.gaps + 0.02),
+            "ridge": ridge,
+            "ridge_time": ridge_time,
+        }
+
+    def tags(self) -> Signals:
+        if not len(self._asked.tags.values):
+            return {}
+        shares = Overlap(self._past, [self._asked.tags], [self._past.photos.tags]).shares()
+        given = shares**3 * self.balance
+        return {
+            "given": given,
+            "given_time": given / np.sqrt(self.gaps + 0.02),
+            "given_sharp": shares**10 * self.balance,
+        }
+
+
+def _cycle(turns: Array, sharpness: float) -> Array:
+    return np.asarray(np.exp(sharpness * (np.cos(2 * np.pi * (turns - np.floor(turns))) - 1)))

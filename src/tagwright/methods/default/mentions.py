@@ -1,0 +1,69 @@
+"""The phrases in a photo's own text."""
+
+import unicodedata
+
+import numpy as np
+import polars as pl
+
+from tagwright.methods.default.table import Signals
+from tagwright.photo import Batch
+from tagwright.stats.ragged import offsets_of, ranks_in_runs
+from tagwright.stats.rows import TITLE_CHARACTERS
+from tagwright.stats.text import Words, phrases, plain, written
+
+FIELDS = ("title", "folder", "description")
+_DESCRIPTION_CHARACTERS = 1_500
+_LONGEST_PHRASE = 4
+_STOPS = np.array([chr(code) in ',.;:!?()[]{}|/\\"\n' for code in range(256)])
+
+
+class TextMentions:
+    """Every phrase in the photos' titles, folder names and descriptions, with how it is written there."""
+
+    def __init__(self, photos: Batch) -> None:
+        labels = pl.col("visual_tags").list.eval(pl.element().struct.field("tag"))
+        folder = (
+            pl.concat_list("groups", labels) if photos["visual_tags"].list.len().sum() else pl.col("groups")
+        )
+        fields = photos.select(
+            pl.col("title").str.slice(0, TITLE_CHARACTERS),
+            folder.list.join(", ").str.slice(-TITLE_CHARACTERS),
+            pl.col("description").str.slice(0, _DESCRIPTION_CHARACTERS),
+        )
+        texts = pl.concat(fields.get_columns()).to_frame("text")
+        texts = texts.select(plain=plain(pl.col("text")), written=written(pl.col("text")))
+        found, words = phrases(texts["plain"], _LONGEST_PHRASE), Words.of(texts["written"])
+        self._words = words
+
+        # Polars' own idea of case would cost a pass per word; letters beyond ASCII count as capitals.
+        initials = words.data[words.starts]
+        capital, digit = (initials > 127) | ((initials >= 65) & (initials <= 90)), initials <= 57
+        position = ranks_in_runs(words.rows)
+        stops = offsets_of(_STOPS[words.data])
+        opens = (position == 0) | (stops[words.starts] > stops[np.roll(words.ends, 1)])
+        closes = np.roll(opens, -1)
+        unbroken = np.cumsum(opens)[found.first] == np.cumsum(opens)[found.last]
+        first, last = self._first, self._last = found.first[unbroken], found.last[unbroken]
+        self.fields, self.rows = np.divmod(found.rows[unbroken], len(photos))
+        self.terms = found.terms[unbroken]
+        self.words = last - first + 1
+        self.is_name = capital[first] & capital[last]
+        letters = words.ends - words.starts
+        self.shape: Signals = {
+            "phrase": self.words > 1,
+            "long_phrase": np.maximum(self.words - 2, 0),
+            "capitals": self.is_name,
+            "whole_name": self.is_name
+            & (opens[first] | ~np.roll(capital, 1)[first])
+            & (closes[last] | ~np.roll(capital, -1)[last]),
+            "opens": opens[first],
+            "closes": closes[last],
+            "digits": digit[first] | digit[last],
+            "letters": np.log(np.minimum(letters[first], letters[last])),
+            "early": 1 / np.sqrt(1 + position[first]),
+            "of_text": self.words / np.bincount(words.rows)[words.rows[first]],
+        }
+        self.ends = found.terms[first], found.terms[last]
+
+    def text(self, index: int) -> str:
+        return unicodedata.normalize("NFC", self._words.text(self._first[index], self._last[index]))
