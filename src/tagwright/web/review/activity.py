@@ -54,6 +54,9 @@ class Activity(Progress):
     def note(self, message: str) -> None:
         self._terminal.note(message)
 
+    def reasons(self) -> list[str]:
+        return [f"{path}: {reason}" for path, reason in self.skipped_files.copy().items()]
+
     def current(self) -> dict[str, object] | None:
         """A download, which all else waits for; otherwise the outermost task."""
         task = min(self._tasks.copy(), key=lambda task: task.unit != "bytes", default=None)

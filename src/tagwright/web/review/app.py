@@ -1,12 +1,17 @@
 """The routes. Each is a line or two; the work is in the modules beside this one."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
 
-from fastapi import Body, FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.staticfiles import StaticFiles
+from pydantic import TypeAdapter, ValidationError, validate_call
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from tagwright.errors import TagwrightError
 from tagwright.library import APPLICATIONS
@@ -17,125 +22,91 @@ from tagwright.web.review.sheet import Filters
 
 STATIC = Path(__file__).with_name("static")
 _WHY_PHOTOS = 4
-
-Photo = Annotated[int, Body(embed=True)]
-Photos = Annotated[list[int], Body(embed=True)]
-Word = Annotated[TypedKeyword, Body(embed=True)]
-Flag = Annotated[bool, Body(embed=True)]
+_ARGUMENTS = TypeAdapter(dict[str, object])
 
 
-def reply(content: object, status: int = 200) -> Response:
-    """JSON, without FastAPI's walk over every value. Escapes carry a file name that is not valid text."""
-    return Response(json.dumps(content, default=str, separators=(",", ":")), status, None, "application/json")
+def create_app(session: Session) -> Starlette:
+    """Starlette alone, since importing FastAPI would take a fifth of the time to the first screen."""
+    sheet, learner, writer = session.sheet, session.learner, session.writer
 
+    def view(filters: Filters) -> object:
+        return sheet.view(filters)
 
-def create_app(session: Session) -> FastAPI:
-    app = FastAPI(openapi_url=None)
-    _add_browsing(app, session)
-    _add_keywording(app, session)
-    _add_writing(app, session)
-    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    def captions(photos: list[int]) -> object:
+        return selection.captions(sheet.rows(photos), session.library)
 
-    @app.exception_handler(TagwrightError)
-    @app.exception_handler(OSError)
-    def explain(request: Request, error: Exception) -> Response:
-        return reply({"detail": str(error)}, 409)
+    def describe(photos: list[int]) -> object:
+        return selection.describe(sheet.rows(photos), session.library)
 
-    @app.exception_handler(RequestValidationError)
-    def refuse(request: Request, error: RequestValidationError) -> Response:
-        reason = error.errors()[0]["msg"].removeprefix("Value error, ")
-        return reply({"detail": f"Nothing was changed: {reason}."}, 422)
-
-    return app
-
-
-def _add_browsing(app: FastAPI, session: Session) -> None:
-    sheet = session.sheet
-
-    @app.get("/api/status")
-    def status() -> Response:
-        return reply(session.status())
-
-    @app.post("/api/look-again")
-    def look_again() -> None:
-        session.indexer.look_again()
-
-    @app.get("/api/skipped")
-    def skipped() -> Response:
-        return reply([f"{path}: {reason}" for path, reason in session.activity.skipped_files.copy().items()])
-
-    @app.get("/api/folders")
-    def folders() -> Response:
-        return reply(sheet.folders())
-
-    @app.get("/api/keywords")
-    def keywords() -> Response:
-        return reply(sheet.keywords())
-
-    @app.post("/api/view")
-    def view(filters: Filters) -> Response:
-        return reply(sheet.view(filters))
-
-    @app.post("/api/captions")
-    def captions(photos: Photos) -> Response:
-        session.indexer.shown.set()
-        return reply(selection.captions(sheet.rows(photos), session.library))
-
-    @app.get("/pictures/{size}/{photo}")
-    def picture(size: Literal["small", "large"], photo: int) -> Response:
-        found = sheet.rows([photo])
-        if found.is_empty():
-            return reply({"detail": "The library has no such photo."}, 404)
-        make = session.thumbnails.small if size == "small" else session.thumbnails.large
-        headers = {"Cache-Control": "private, max-age=600"}
-        return Response(make(Path(found["image"][0])), 200, headers, "image/jpeg")
-
-
-def _add_keywording(app: FastAPI, session: Session) -> None:
-    sheet, learner = session.sheet, session.learner
-
-    @app.post("/api/selection")
-    def describe(photos: Photos) -> Response:
-        return reply(selection.describe(sheet.rows(photos), session.library))
-
-    @app.post("/api/suggestions")
-    def suggest(photos: Photos) -> Response:
+    def suggest(photos: list[int]) -> object:
         if photos:
             session.indexer.hurry(photos[0])
-        return reply(selection.suggest(photos, sheet, learner))
+        return selection.suggest(photos, sheet, learner)
 
-    @app.post("/api/why")
-    def why(photo: Photo, keyword: Word) -> Response:
+    def why(photo: int, keyword: str) -> object:
         ids = learner.similar(sheet.rows([photo]), keyword, _WHY_PHOTOS)
-        return reply([{"photo": sheet.numbers[each], "id": each} for each in ids])
+        return [{"photo": sheet.numbers[each], "id": each} for each in ids]
 
-    @app.post("/api/likeness")
-    def likeness(photo: Photo, photos: Photos) -> Response:
-        return reply(seeking.likeness(sheet.rows([photo]), sheet.rows(photos), learner))
+    def likeness(photo: int, photos: list[int]) -> object:
+        return seeking.likeness(sheet.rows([photo]), sheet.rows(photos), learner)
 
-    @app.post("/api/missing")
-    def missing(keyword: Word, filters: Filters) -> Response:
-        return reply(seeking.seek(keyword, filters, sheet, learner))
+    def missing(keyword: TypedKeyword, filters: Filters) -> object:
+        return seeking.seek(keyword, filters, sheet, learner)
 
-    @app.post("/api/decisions")
-    def decide(changes: list[Change], exact: Flag = False) -> Response:
+    def decide(changes: list[Change], exact: bool = False) -> object:
         reverse = deciding.decide(changes, exact, sheet, learner)
-        return reply({"reverse": [change.model_dump() for change in reverse], "pending": session.pending()})
+        return {"reverse": [change.model_dump() for change in reverse], "pending": session.pending()}
+
+    def picture(make: Callable[[Path], bytes], request: Request) -> Response:
+        found = sheet.rows([request.path_params["photo"]])
+        if found.is_empty():
+            return _reply({"detail": "The library has no such photo."}, 404)
+        return Response(make(Path(found["image"][0])), 200, {"Cache-Control": "max-age=600"}, "image/jpeg")
+
+    routes = [
+        _call("status", session.status, "GET"),
+        _call("skipped", session.activity.reasons, "GET"),
+        _call("folders", sheet.folders, "GET"),
+        _call("keywords", sheet.keywords, "GET"),
+        _call("applications", lambda: {name: each.title for name, each in APPLICATIONS.items()}, "GET"),
+        _call("look-again", session.indexer.look_again),
+        _call("view", view),
+        _call("captions", captions),
+        _call("selection", describe),
+        _call("suggestions", suggest),
+        _call("why", why),
+        _call("likeness", likeness),
+        _call("missing", missing),
+        _call("decisions", decide),
+        _call("plan/write", writer.plan_write),
+        _call("plan/undo", writer.plan_undo),
+        _call("carry-out", writer.carry_out),
+        Route("/pictures/small/{photo:int}", partial(picture, session.thumbnails.small)),
+        Route("/pictures/large/{photo:int}", partial(picture, session.thumbnails.large)),
+        Mount("/", StaticFiles(directory=STATIC, html=True)),
+    ]
+    return Starlette(routes=routes, exception_handlers={TagwrightError: _explain, OSError: _explain})
 
 
-def _add_writing(app: FastAPI, session: Session) -> None:
-    @app.get("/api/applications")
-    def applications() -> Response:
-        return reply({name: application.title for name, application in APPLICATIONS.items()})
+def _call(name: str, function: Callable[..., object], method: str = "POST") -> Route:
+    """The body's fields are the function's arguments, checked against its annotations."""
+    checked = validate_call(function)
 
-    @app.post("/api/plan/write")
-    def plan_write(application: Annotated[str | None, Body()] = None, embed: Flag = False) -> Response:
-        return reply(session.writer.plan_write(application, embed))
+    async def endpoint(request: Request) -> Response:
+        try:
+            arguments = _ARGUMENTS.validate_json(await request.body() or b"{}")
+            return _reply(await run_in_threadpool(partial(checked, **arguments)))
+        except ValidationError as error:
+            reason = error.errors()[0]["msg"].removeprefix("Value error, ")
+            return _reply({"detail": f"Nothing was changed: {reason}."}, 422)
 
-    @app.post("/api/plan/undo")
-    def plan_undo() -> Response:
-        return reply(session.writer.plan_undo())
+    return Route(f"/api/{name}", endpoint, methods=[method])
 
-    @app.post("/api/carry-out")
-    def carry_out(plan: Annotated[int, Body(embed=True)]) -> Response:
-        return reply(session.writer.carry_out(plan))
+
+def _explain(request: Request, error: Exception) -> Response:
+    return _reply({"detail": str(error)}, 409)
+
+
+def _reply(content: object, status: int = 200) -> Response:
+    """In ASCII, whose escapes can carry a file name that is not valid text."""
+    return Response(json.dumps(content, default=str, separators=(",", ":")), status, None, "application/json")

@@ -1,7 +1,9 @@
 """The background thread: scans, embeds what matters most first, and refits as pictures come in."""
 
 import threading
+import time
 import traceback
+from collections.abc import Iterator
 from contextlib import closing
 
 import polars as pl
@@ -16,8 +18,7 @@ from tagwright.web.review.sheet import Sheet
 
 _AHEAD = 40
 """Photos embedded out of turn, from the one being looked at."""
-_FIRST_SCREEN_SECONDS = 3
-_REFIT_GROWTH = 1.5
+_LARGE_LIBRARY = 50_000
 _FEWEST_FOR_REFIT = 20
 
 
@@ -27,8 +28,6 @@ class Indexer:
         """Counts the times that photos came, went or changed; 0 until there are any to show."""
         self.busy = True
         self.problem: str | None = None
-        self.shown = threading.Event()
-        """The page has its first screen, so heavy work may start."""
         self._sheet, self._learner, self._progress = sheet, learner, progress
         self._library = sheet.library
         self._published = pl.Series(dtype=pl.String)
@@ -44,13 +43,11 @@ class Indexer:
         """Embedding ends at its next commit. Anything longer is abandoned, which loses nothing."""
         self._stopping = True
         self._asked.set()
-        self.shown.set()
         self._thread.join(3)
 
     def look_again(self) -> None:
         """Pick up what other programs changed, or try again after a problem."""
-        if not self.busy:
-            self._asked.set()
+        self._asked.set()
 
     def hurry(self, number: int) -> None:
         self._looked_at = number
@@ -65,14 +62,14 @@ class Indexer:
             except Exception as error:
                 self.problem = f"Indexing stopped: {error!r}. The terminal has the details."
                 traceback.print_exc()
-            self.busy = False
+            self.busy = self._asked.is_set()
             self._asked.wait()
             self._asked.clear()
 
     def _catch_up(self) -> None:
         if not self.catalog and len(stored := self._sheet.photos()):
             self.catalog, self._published = 1, stored["id"]
-            self.shown.wait(_FIRST_SCREEN_SECONDS)
+            time.sleep(min(1, len(stored) / _LARGE_LIBRARY))  # the first screen has the cores to itself
         if not self._learner.fits:
             self._learn()
         changed = self._library.scan()
@@ -82,6 +79,8 @@ class Indexer:
             self.catalog += 1
             self._learn()
         self._embed()
+        if not self._asked.is_set():
+            self._learner.warm_up()
 
     def _learn(self) -> None:
         if len(self._sheet) and not self._stopping:
@@ -90,35 +89,34 @@ class Indexer:
                 self._learner.fit()
 
     def _embed(self) -> None:
-        photos = self._sheet.shoots()
-        unseen = self._library.missing(photos, self._learner.encoder)
-        if unseen.is_empty():
-            return
-        queue = _most_useful_first(photos.filter(pl.col("id").is_in(unseen["id"].implode())))
-        # The model takes the vectors of its examples only when it is fitted.
-        learned = len(photos.filter(TEACHES)) - len(queue.filter(TEACHES))
-        unlearned = 0
+        """The model takes its examples' vectors only when fitted, so it is refitted as they multiply."""
+        photos, learner = self._sheet.shoots(), self._learner
+        queue = _most_useful_first(self._library.missing(photos, learner.encoder))
+        learned, unlearned = len(photos.filter(TEACHES)) - len(queue.filter(TEACHES)), 0
         with self._progress.task("Looking at photos", len(queue)) as advance:
-            while len(queue) and not self._stopping:
-                self._looked_at, looked_at = None, self._looked_at
-                queue = _starting_at(queue, looked_at)
-                with closing(self._library.embed(queue, self._learner.encoder)) as commits:
-                    for ids in commits:
-                        done = self._sheet.rows(self._sheet.numbers[photo] for photo in ids)
-                        queue = queue.filter(~pl.col("id").is_in(ids))
-                        first = not self._learner.seen
-                        self._learner.load(done)
-                        advance(len(done))
-                        unlearned += len(done.filter(TEACHES))
-                        if first or unlearned >= max(_FEWEST_FOR_REFIT, (_REFIT_GROWTH - 1) * learned):
-                            self._learner.fit()
-                            learned, unlearned = learned + unlearned, 0
-                        if self._stopping or self._looked_at in queue["number"][_AHEAD:]:
-                            break
-                    else:
-                        break
+            for done in self._commits(queue):
+                learner.load(done)
+                advance(len(done))
+                unlearned += len(done.filter(TEACHES))
+                if unlearned >= max(_FEWEST_FOR_REFIT, learned // 2) or (learner.seen and not learner.sees):
+                    learner.fit()
+                    learned, unlearned = learned + unlearned, 0
         if unlearned and not self._stopping:
-            self._learner.fit()
+            with self._progress.task("Learning your keywords"):
+                learner.fit()
+
+    def _commits(self, queue: Batch) -> Iterator[Batch]:
+        """Embed the queue, starting over whenever the photo being looked at is far down it."""
+        while len(queue) and not self._asked.is_set():
+            queue = _starting_at(queue, self._looked_at)
+            with closing(self._library.embed(queue, self._learner.encoder)) as commits:
+                for ids in commits:
+                    yield self._sheet.rows(self._sheet.numbers[photo] for photo in ids)
+                    queue = queue.filter(~pl.col("id").is_in(ids))
+                    if self._asked.is_set() or self._looked_at in queue["number"][_AHEAD:]:
+                        break
+                else:
+                    return
 
 
 def _most_useful_first(photos: Batch) -> Batch:

@@ -1,5 +1,6 @@
 """The pictures' vectors and the model, kept in step with the decisions."""
 
+import secrets
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,8 +31,14 @@ class Learner:
         self._sheet = sheet
         self._setting = workspace.setting(self.encoder)
         self._model: Model | None = None
+        self._is_warm = False
         self._decided: set[int] = set()
         self._observing = threading.Lock()
+
+    @property
+    def sees(self) -> bool:
+        """Whether the model draws on pictures."""
+        return self._model is not None and self._model.dimensions > 0
 
     def load(self, photos: Batch) -> None:
         """Take in these photos' stored vectors."""
@@ -65,6 +72,12 @@ class Learner:
                 model.observe(self._batch(self._sheet.rows(self._decided)))
             self._model = model
         self.fits += 1
+
+    def warm_up(self) -> None:
+        """Load the text network, so that the first new keyword typed does not hold up the suggestions."""
+        if self.seen and self.encoder.reads_text and not self._is_warm:
+            self.encoder.embed_texts([secrets.token_hex(4)])  # a text that no cache can answer
+            self._is_warm = True
 
     def observe(self, numbers: Sequence[int]) -> None:
         with self._observing:

@@ -23,7 +23,9 @@ def likelihoods(
     numbers = photos["number"].to_numpy()
     seen = numbers < len(vectors)
     seen[seen] = vectors[numbers[seen], 0] != 0
-    scores = _in_shoot(photos["shoot"].to_numpy(), has, rejected) * 2 + _mentioned(photos, keyword) * 2.0
+    scores: Array = (
+        _in_shoot(photos["shoot"].to_numpy(), has, rejected) * 2 + _mentioned(photos, keyword) * 2.0
+    )
     background = vectors[_spread(numbers[seen & ~has & ~rejected], _BACKGROUND)]
     if len(background) < 2:
         return scores

@@ -58,7 +58,10 @@ def suggest(numbers: list[int], sheet: Sheet, learner: Learner) -> dict[str, obj
         score = (had[folded] + sum(suggestion.score for suggestion, _ in found)) / len(sample)
         offers.append(Offer(best.tag, score, best.why, best.new, number))
     offers.sort(key=lambda offer: -offer.score)
-    return {"suggestions": list(map(vars, offers[:OFFERED])), "seen": bool(learner.vectors_for(sample).any())}
+    return {
+        "suggestions": list(map(vars, offers[:OFFERED])),
+        "seen": learner.sees and bool(learner.vectors_for(sample).any()),
+    }
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,6 @@ import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
 
-import uvicorn
-
 from tagwright.errors import UsageError
 from tagwright.web.guard import SameOriginGuard
 from tagwright.web.review.access import TokenGate
@@ -26,14 +24,16 @@ def run(session: Session, port: int, browser: bool, announce: Callable[[str], No
         raise UsageError(f"cannot listen on port {port}: {error.strerror}; choose another --port") from error
     sys.setswitchinterval(0.0005)  # a key press takes the interpreter's lock many times, against the indexer
     session.indexer.start()
-    gate = TokenGate(create_app(session))
-    config = uvicorn.Config(
-        SameOriginGuard(gate), log_level="warning", ws="none", lifespan="off", timeout_keep_alive=60
-    )
-    origin = f"http://{HOST}:{listener.getsockname()[1]}"
     with listener, suppress(KeyboardInterrupt):
+        import uvicorn  # while the catalog is being read
+
+        gate = TokenGate(create_app(session))
+        origin = f"http://{HOST}:{listener.getsockname()[1]}"
         announce(f"{origin}/{gate.token}/")
         if browser:  # opening it can block until it is closed
             threading.Thread(target=webbrowser.open, args=[f"{origin}/{gate.ticket}"], daemon=True).start()
+        config = uvicorn.Config(
+            SameOriginGuard(gate), log_level="warning", ws="none", lifespan="off", timeout_keep_alive=60
+        )
         uvicorn.Server(config).run([listener])
     session.indexer.stop()

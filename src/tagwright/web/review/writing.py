@@ -32,7 +32,7 @@ class Writer:
         self._plan: WritePlan | UndoPlan | None = None
         self._lock = threading.Lock()
 
-    def plan_write(self, application: str | None, embed: bool) -> dict[str, object]:
+    def plan_write(self, application: str | None = None, embed: bool = False) -> dict[str, object]:
         plan = self._library.plan(self._library.pending(), application, embed)
         left_out = [f"Left out: {error}" for error in (*plan.failed, *plan.skipped)[:MOST_LISTED]]
         return self._offer(plan, plan.changes) | {
@@ -43,7 +43,9 @@ class Writer:
 
     def plan_undo(self) -> dict[str, object] | None:
         plan = self._library.plan_undo()
-        return plan and self._offer(plan, plan.changes) | {"when": plan.when, "advice": _AFTER_UNDO}
+        if plan is None:
+            return None
+        return self._offer(plan, plan.changes) | {"when": plan.when, "advice": _AFTER_UNDO}
 
     def carry_out(self, number: int) -> dict[str, object]:
         with self._lock:
@@ -68,4 +70,4 @@ class Writer:
         keywords = sum(len(change.keywords) for change in changes)
         with self._lock:
             self._plan, self._plans = plan, self._plans + 1
-            return {"plan": self._plans, "files": len(changes), "keywords": keywords, "changes": listed}
+            return {"number": self._plans, "files": len(changes), "keywords": keywords, "changes": listed}

@@ -48,9 +48,10 @@ export function record(step) {
 export function decide(keywords, verdict, photos = [...state.selected]) {
   if (!photos.length || !keywords.length) return say("Select a photo first.");
   const what = keywords.length > 3 ? count(keywords.length, "keyword") : keywords.map((k) => `“${leaf(k)}”`).join(", ");
-  const label = `${VERBS[verdict]} ${what}, ${count(photos.length, "photo")}`;
   return inTurn(async () => {
     const changes = await send(keywords.map((keyword) => ({ photos, keyword, verdict })));
+    const changed = new Set(changes.flatMap((change) => change.photos));
+    const label = `${VERBS[verdict]} ${what}, ${count(changed.size, "photo")}`;
     if (changes.length) record({ label, changes });
     say(changes.length ? `Stored: ${label}` : "Nothing to change.");
   });

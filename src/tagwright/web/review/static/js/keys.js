@@ -44,11 +44,9 @@ const HELP = {
 };
 
 function showHelp() {
-  const lines = Object.entries(HELP).flatMap(([title, keys]) => [
-    el("h3", {}, title),
-    ...keys.flatMap(([names, meaning]) => [el("span", {}, ...names.map((name) => el("kbd", {}, name))), el("span", {}, meaning)]),
-  ]);
-  showDialog("Keys", [el("div", { className: "keys" }, ...lines)]);
+  const line = ([names, meaning]) => [el("span", {}, ...names.map((name) => el("kbd", {}, name))), el("span", {}, meaning)];
+  const sections = Object.entries(HELP).map(([title, keys]) => el("section", {}, el("h3", {}, title), ...keys.flatMap(line)));
+  showDialog("Keys", [el("div", { className: "keys" }, ...sections)]);
 }
 
 const DESTINATIONS = {

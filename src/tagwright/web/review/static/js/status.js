@@ -61,7 +61,7 @@ export async function watchStatus() {
 
 on("selection", () => {
   const selected = state.selected.size ? ` · ${state.selected.size.toLocaleString()} selected` : "";
-  $("#count").textContent = count(state.photos.length, "photo") + selected;
+  $("#count").textContent = state.photos.length ? count(state.photos.length, "photo") + selected : "";
 });
 
 // Coming back from another program is when its changes are wanted.

@@ -23,7 +23,7 @@ const load = coalesced(async (outdated) => {
   loading = true;
   drawEmpty();
   try {
-    const view = byKeyword ? ((await seek(filters)) ?? NOTHING) : await api("view", filters);
+    const view = byKeyword ? ((await seek(filters)) ?? NOTHING) : await api("view", { filters });
     if (!outdated()) show(view, byKeyword ? {} : place);
   } finally {
     loading = false;

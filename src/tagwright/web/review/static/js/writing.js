@@ -72,7 +72,7 @@ function carryOut(plan, action) {
   const [doing, done] = action === "write" ? ["Writing", "Wrote"] : ["Restoring", "Restored"];
   showDialog(`${doing} ${count(plan.files, "file")}…`, [el("progress", { ariaLabel: doing })]);
   return step(`${doing} failed`, async () => {
-    const { files, failed } = await api("carry-out", { plan: plan.plan });
+    const { files, failed } = await api("carry-out", { number: plan.number });
     if (action === "undo") forgetWrite();
     else if (files) record({ label: `Write ${count(files, "file")}`, write: true });
     emit("decided");
