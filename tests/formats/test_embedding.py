@@ -171,6 +171,25 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path, suffix):
         add(path, ["sea"])
 
 
+def test_a_tiffs_pointer_to_a_cut_off_directory_does_not_change_its_fingerprint(tmp_path):
+    path = picture(tmp_path / "a.tif")
+    data = bytearray(path.read_bytes())
+    struct.pack_into("<I", data, 10 + 12 * data[8], len(data))  # to the next directory
+    path.write_bytes(data + bytes(4))
+    before = fingerprint(path)
+    add(path, ["sea"])
+    assert fingerprint(path) == before
+
+
+def test_stray_bytes_between_a_jpegs_segments_are_kept(tmp_path):
+    path, stray = picture(tmp_path / "a.jpg"), bytes(300_000) + b"\xff" * 2000
+    data = path.read_bytes()
+    path.write_bytes(data[:20] + stray + data[20:])
+    add(path, ["sea"])
+    assert read_embedded(path).keywords == ("sea",)
+    assert path.read_bytes().endswith(stray + data[20:])
+
+
 def test_heic_is_refused(tmp_path):
     with pytest.raises(FileError, match="only JPEG, TIFF, PNG, WebP and DNG"):
         embedded_xmp(picture(tmp_path / "a.heic"))

@@ -1,5 +1,6 @@
 """JPEG: segments of metadata, then the scan, then perhaps further pictures or a video."""
 
+import re
 import struct
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,7 +20,8 @@ _EXIF, _PHOTOSHOP, _INDEX = b"Exif\0", b"Photoshop 3.0\0", b"MPF\0"
 _XMP, _EXTENDED_XMP = b"http://ns.adobe.com/xap/1.0/\0", b"http://ns.adobe.com/xmp/extension/\0"
 _MAX_PACKET = 0xFFFF - 2 - len(_XMP)
 _INDEX_ENTRIES, _MAKER_NOTE = 0xB002, 0x927C
-_TAIL = 1 << 16
+_MARKER = re.compile(rb"\xff[^\0\xff]")
+_TAIL, _RESYNC = 1 << 16, 1 << 10
 
 
 class _Segment(NamedTuple):
@@ -47,7 +49,8 @@ class Jpeg(Writable):
         while len(head := span.read(position, 40)) >= 4:
             check_count(steps := steps + 1)
             if head[0] != 0xFF or head[1] in (0, 0xFF):  # Decoders pass over fill and stray bytes too.
-                position += 1
+                block = span.read(position, _RESYNC)
+                position += found.start() if (found := _MARKER.search(block)) else len(block) - 1
             elif head[1] == _SCAN:
                 self.scan = span.part(position)
                 break

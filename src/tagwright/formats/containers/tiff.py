@@ -106,7 +106,8 @@ class TiffFile(Writable):
             for offset in (*image.numbers(_SUBDIRECTORIES)[:_MAX_DIRECTORIES], image.following):
                 if offset not in seen and len(images) < _MAX_DIRECTORIES:
                     seen.add(offset)
-                    images.append(self.tiff.directory(offset))
+                    if (directory := self.tiff.directory(offset)).entries:
+                        images.append(directory)
         return images
 
     def _data(self, images: list[Directory], *tags: tuple[int, int]) -> list[Span]:

@@ -17,6 +17,7 @@ from tagwright.photo import Photo
 from tagwright.progress import SILENT, Progress
 
 _RECORD = re.compile(r"photo_([0-9]{1,20})\.json", re.IGNORECASE)
+_RECORD_OR_ZIP = re.compile(_RECORD.pattern + r"|[^.].*\.zip", re.IGNORECASE)
 _PICTURE_SUFFIXES = MEDIA_SUFFIXES | {".gif"}
 
 
@@ -24,7 +25,7 @@ def is_flickr_export(path: Path) -> bool:
     """A zip, or a folder with records near its top that most of its unzipped pictures belong to."""
     if not path.is_dir():
         return path.suffix.lower() == ".zip"
-    with members(path, SILENT, depth=2) as near:
+    with members(path, SILENT, _RECORD_OR_ZIP, depth=2) as near:
         records = _records(near)
     if not records:
         return False

@@ -17,6 +17,7 @@ from tagwright.formats.problems import FormatError, naming
 from tagwright.progress import Progress
 
 MAX_PICTURE_GIGABYTES = 4
+_ANY = re.compile(r"[^.].*")
 _PART = re.compile(r"(data-download-\d+|\w+_part\d+)\.zip", re.IGNORECASE)
 
 
@@ -55,15 +56,17 @@ class Member(NamedTuple):
 
 
 @contextmanager
-def members(path: Path, progress: Progress, depth: int | None = None) -> Iterator[list[Member]]:
-    """All that is in a folder and its zips, or in one zip and the export's other parts beside it."""
+def members(
+    path: Path, progress: Progress, named: re.Pattern[str] = _ANY, depth: int | None = None
+) -> Iterator[list[Member]]:
+    """All that is in a folder and its zips, or in one zip and the export's other parts beside it.
+
+    `named` and `depth` narrow the search of a folder.
+    """
     if path.is_dir():
-        files = list(_files(path, depth))
+        files = list(_files(path, named, depth))
     else:
-        files = [
-            path,
-            *(other for other in _files(path.parent, 0) if other != path and _PART.fullmatch(other.name)),
-        ]
+        files = [path, *(other for other in _files(path.parent, _PART, 0) if other != path)]
     found = []
     with ExitStack() as stack:
         for file in files:
@@ -83,11 +86,11 @@ def members(path: Path, progress: Progress, depth: int | None = None) -> Iterato
         yield found
 
 
-def _files(folder: Path, depth: int | None) -> Iterator[Path]:
+def _files(folder: Path, named: re.Pattern[str], depth: int | None) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         deepest = len(Path(parent).relative_to(folder).parts) == depth
         folders[:] = [] if deepest else sorted(name for name in folders if not name.startswith((".", "@")))
-        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(filter(named.fullmatch, names)))
 
 
 @contextmanager
