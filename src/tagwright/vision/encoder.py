@@ -30,7 +30,7 @@ def unit(vectors: Array) -> Array:
     """Scale each row to length one."""
     vectors = vectors.astype(np.float32, copy=False)
     lengths: Array = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.maximum(lengths, 1e-12)  # type: ignore[no-any-return]
+    return vectors / np.maximum(lengths, 1e-12)
 
 
 class Encoder:

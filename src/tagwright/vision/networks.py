@@ -53,10 +53,15 @@ class Networks:
 
     def _checked(self, recipe: Recipe, numbers: str, build: Callable[[], bytes]) -> Network | None:
         def compile_and_check() -> bytes:
-            network = OpenVino.compile(build(), numbers)
-            if recipe.is_faithful is None or recipe.is_faithful(network):
-                return network.export()
-            self.progress.note(f"The encoder is inexact in {numbers} on this CPU, so a slower way is used.")
+            graph = build()
+            try:
+                network = OpenVino.compile(graph, numbers)
+                if recipe.is_faithful is None or recipe.is_faithful(network):
+                    return network.export()
+            except RuntimeError:  # such as a kernel that this CPU lacks
+                if numbers == "float32":
+                    raise
+            self.progress.note(f"The encoder failed its check in {numbers} on this CPU, so that is not used.")
             return _REFUSED
 
         def restore(path: Path) -> Network | None:
@@ -80,7 +85,7 @@ class Networks:
         partial = path.with_suffix(".partial")
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            with self.progress.task("Preparing the encoder"), FileLock(path.with_suffix(".lock")):
+            with self.progress.task("Preparing the encoder", 1, "graph"), FileLock(path.with_suffix(".lock")):
                 if replace or not path.exists():
                     with partial.open("wb") as file:
                         file.write(build())

@@ -101,7 +101,8 @@ class OpenVino:
 
     @staticmethod
     def offers(numbers: str) -> bool:
-        return numbers != "bfloat16" or "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        has_bfloat16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        return numbers != "bfloat16" or (has_bfloat16 and not _instruction_cap())
 
     @staticmethod
     def machine() -> str:
@@ -110,7 +111,7 @@ class OpenVino:
             _core().get_property("CPU", key) for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
         ]
         facts += [np.show_config("dicts")["SIMD Extensions"], import_openvino().__version__]
-        return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
+        return hashlib.sha256((repr(facts) + _instruction_cap()).encode()).hexdigest()[:12]
 
     def export(self) -> bytes:
         self._model.export_model(stream := BytesIO())
@@ -124,6 +125,11 @@ class OpenVino:
             return [tensor.data.copy() for tensor in request.output_tensors]
         finally:
             self._requests.put(request)
+
+
+def _instruction_cap() -> str:
+    """OpenVINO's kernels obey this setting, but the capabilities that it reports do not."""
+    return os.environ.get("ONEDNN_MAX_CPU_ISA") or os.environ.get("DNNL_MAX_CPU_ISA", "")
 
 
 def _settings(numbers: str) -> dict[str, object]:

@@ -32,7 +32,7 @@ def faithful_preview(image: Image.Image, side: int) -> Image.Image | None:
                 continue
             container = Image.open(file, formats=["JPEG"])
             container.seek(frame)
-            start = container.tile[0].offset  # type: ignore[attr-defined]
+            start = container.tile[0].offset
             file.seek(max(0, start - 4096))
             follows = file.read(min(start, 4096)).rstrip(b"\0\xff").endswith(_END)
             preview = Image.open(BytesIO(file.read(entry["Size"])), formats=["JPEG"])

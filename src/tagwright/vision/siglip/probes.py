@@ -19,4 +19,5 @@ def pictures() -> Array:
             row, column = random.uniform(0, SIDE, 2)
             disc = (rows - row) ** 2 + (columns - column) ** 2 < radius**2
             heap[disc] = random.uniform(30, 220) + tint + random.uniform(-25, 25, 3)
-    return (heaps + random.uniform(-8, 8, (4, SIDE, SIDE, 1))).clip(0, 255).astype(np.uint8)
+    heaps += random.uniform(-8, 8, (4, SIDE, SIDE, 1))
+    return heaps.clip(0, 255).astype(np.uint8)

@@ -27,4 +27,4 @@ class Tokenizer:
         for row, text in zip(ids, texts, strict=False):
             pieces = [*self._pieces.encode(text.encode(errors="replace"))[: LENGTH - 1], _END]
             row[: len(pieces)] = pieces
-        return self._table[ids]
+        return self._table.take(ids, axis=0)
