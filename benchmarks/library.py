@@ -9,19 +9,23 @@ commands  `--help`, and every command on 300 photos and on 3,000
 import argparse
 import os
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import synthetic_library
 from benchmarks.commands import TAGWRIGHT, Cost, measure
-from tagwright import Workspace
-from tagwright.formats.xmp.editing import add_keywords
 
 WORDS = time.time_ns()
 """New keywords on every run, since the vectors of words are cached."""
+
+
+def apart(code: str, *arguments: object) -> None:
+    """Prepare in another process, since a command's peak memory counts from its parent's."""
+    imports = "import sys; from benchmarks.synthetic_library import *"
+    subprocess.run([sys.executable, "-c", f"{imports}; {code}", *map(str, arguments)], check=True)
 
 
 class Bench:
@@ -32,12 +36,12 @@ class Bench:
         self.output = work / "output"
         for old in (self.folder, self.home):
             shutil.rmtree(old, ignore_errors=True)
-        synthetic_library.make(self.folder, photos, untagged, width, WORDS)
+        apart(f"make(Path(sys.argv[1]), {photos}, {untagged}, {width}, {WORDS})", self.folder)
         os.environ["TAGWRIGHT_HOME"] = str(self.home)
 
     def index(self) -> None:
         """And one `suggest`, which embeds the keywords."""
-        synthetic_library.index_with_random_vectors(self.folder, Workspace())
+        apart("index_with_random_vectors(Path(sys.argv[1]), Workspace())", self.folder)
         self.run("suggest")
 
     def run(self, command: str, *options: object) -> Cost:
@@ -63,8 +67,8 @@ def large(work: Path, shrink: int) -> None:
     bench.show("First `export`, which reads all metadata", bench.run("export"))
     bench.index()
     bench.show("`suggest`, unchanged", median_of_three(partial(bench.run, "suggest")))
-    next(bench.folder.rglob("*.xmp")).write_bytes(add_keywords(None, ["changed"]).data)
-    bench.show("`suggest`, after one photo's keywords changed", bench.run("suggest"))
+    next(bench.folder.rglob("*.xmp")).unlink()
+    bench.show("`suggest`, after one photo lost its keywords", bench.run("suggest"))
 
 
 def commands(work: Path, shrink: int) -> None:
@@ -97,9 +101,9 @@ def main() -> None:
     parser.add_argument("--shrink", type=int, default=1, metavar="N", help="divide every size by N")
     arguments = parser.parse_args()
     work = arguments.work / "library-benchmark"
-    encoder = Workspace().open_encoder()
-    print(f"Synthetic libraries; {os.cpu_count()} cores; {encoder.id} on {encoder.runtime}\n")
-    print("| Work | Photos | Seconds | Peak MB |\n|---|--:|--:|--:|")
+    apart("encoder = Workspace().open_encoder(); print(encoder.id, 'with', encoder.runtime)")
+    print(f"Synthetic libraries, {os.cpu_count()} cores\n")
+    print("| Work | Photos | Seconds | Peak MB |\n|---|--:|--:|--:|", flush=True)
     for name in arguments.parts:
         parts[name](work, arguments.shrink)
     shutil.rmtree(work)

@@ -18,31 +18,45 @@ class Application(NamedTuple):
     reads_long: bool
     """Whether it reads `IMG.ext.xmp`."""
     steps: str
+    caution: str = ""
 
 
 APPLICATIONS = {
     "lightroom": Application(
-        "Lightroom", True, False, "select the photos and choose Metadata > Read Metadata from Files"
+        "Lightroom",
+        reads_short=True,
+        reads_long=False,
+        steps="select the photos and choose Metadata > Read Metadata from Files",
+        caution="Lightroom replaces its edits with what it reads from a file. If you have edited these photos"
+        " since it last saved them, first choose Metadata > Save Metadata to File there.",
     ),
     "captureone": Application(
-        "Capture One", True, False, "set Preferences > Image > Metadata > Auto Sync Sidecar XMP to Load"
+        "Capture One",
+        reads_short=True,
+        reads_long=False,
+        steps="set Preferences > Image > Metadata > Auto Sync Sidecar XMP to Load",
     ),
     "digikam": Application(
         "digiKam",
-        False,
-        True,
-        "turn on Settings > Configure digiKam > Metadata > Sidecars > Read from sidecar files,"
+        reads_short=False,
+        reads_long=True,
+        steps="turn on Settings > Configure digiKam > Metadata > Sidecars > Read from sidecar files,"
         " then choose Album > Reread Metadata From Files",
     ),
     "darktable": Application(
         "darktable",
-        False,
-        True,
-        "turn on preferences > storage > look for updated XMP files on startup,"
+        reads_short=False,
+        reads_long=True,
+        steps="turn on preferences > storage > look for updated XMP files on startup,"
         " restart, and keep the XMP edit",
+        caution="darktable replaces its edits with a sidecar that it reloads. Have it write its sidecar"
+        " files first, and quit it. It cuts keywords at commas.",
     ),
     "immich": Application(
-        "Immich", True, True, "open Administration > Jobs > Sidecar metadata, and run Discover, then Sync"
+        "Immich",
+        reads_short=True,
+        reads_long=True,
+        steps="open Administration > Jobs > Sidecar metadata, and run Discover, then Sync",
     ),
 }
 LIGHTROOM = APPLICATIONS["lightroom"]

@@ -8,7 +8,7 @@ from tagwright.errors import FileError
 from tagwright.formats.problems import naming
 from tagwright.formats.xmp.editing import add_keywords
 from tagwright.keywords import Keyword, distinct, fold, implied
-from tagwright.library.applications import LIGHTROOM, Destination, NotWritableError
+from tagwright.library.applications import Destination, NotWritableError
 from tagwright.library.changes import Addition, Change, WritePlan
 from tagwright.library.packets import read_packet
 from tagwright.library.shots import Shot, families, is_sidecar, read_family, split
@@ -51,21 +51,20 @@ def plan_write(
                 unseen += destination.is_unseen(shot)
         except FileError as error:
             plan.failed.append(error)
+    plan.warnings += _warnings(plan, destination, unseen)
+    return plan
+
+
+def _warnings(plan: WritePlan, destination: Destination, unseen: int) -> Iterator[str]:
     if unseen:
-        plan.warnings.append(
-            f"Lightroom ignores sidecars of JPEG, TIFF, PNG and DNG files, so it will not see the keywords of"
+        yield (
+            "Lightroom ignores sidecars of JPEG, TIFF, PNG and DNG files, so it will not see the keywords of"
             f" {unseen:,} of these photos. To write into the files themselves, add --embed."
         )
-    if destination.is_guess and plan.skipped:
-        plan.warnings.append(
-            "This looks like a Lightroom library. If it is not, name its application with --for."
-        )
-    if destination.application is LIGHTROOM and plan.changes:
-        plan.warnings.append(
-            "Lightroom replaces its edits with what it reads from a file. If you have edited these photos"
-            " since it last saved them, first choose Metadata > Save Metadata to File there."
-        )
-    return plan
+    if plan.skipped and destination.is_guess:
+        yield "This looks like a Lightroom library. If it is not, name its application with --for."
+    if plan.changes and destination.application and destination.application.caution:
+        yield destination.application.caution
 
 
 def _changes(
