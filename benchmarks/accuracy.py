@@ -23,8 +23,6 @@ from tagwright.evaluation import Estimate
 from tagwright.methods import METHODS, method_named
 from tagwright.vision import open_encoder
 
-TRAIN_RANKER = Path(__file__).parents[1] / "scripts" / "train_ranker.py"
-
 
 @dataclass(frozen=True)
 class Row:
@@ -121,9 +119,7 @@ def chosen_sheets(options: argparse.Namespace) -> Iterator[Sheet]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"all by default: {', '.join(parts())}")
-    parser.add_argument(
-        "--rankers", type=Path, help="what `train_ranker.py --leave-out` wrote; else it is run"
-    )
+    parser.add_argument("--rankers", type=Path, help="what `train_ranker --leave-out` wrote; else it is run")
     parser.add_argument("--sets", nargs="+", choices=[*LIBRARIES, *TABLES])
     parser.add_argument("--methods", nargs="+")
     parser.add_argument("--processes", type=int, default=os.cpu_count())
@@ -135,7 +131,8 @@ def main() -> None:
 
     rankers = options.rankers or datasets.CACHE / "rankers"
     if not options.rankers and any(entry.method == "default" for entry, _ in cells):
-        subprocess.run([sys.executable, TRAIN_RANKER, "--leave-out", rankers], check=True, stdout=sys.stderr)
+        command = [sys.executable, "-m", "scripts.train_ranker", "--leave-out", rankers]
+        subprocess.run(command, check=True, stdout=sys.stderr)
 
     def job(entry: Entry, name: str) -> tuple[Entry, str]:
         """An assisted run starts each photo with next-photo's answer, so it gives both figures."""

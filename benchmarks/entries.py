@@ -43,7 +43,7 @@ def measure(entry: Entry, photos: Batch | tuple[Batch, Batch], ranker: Path) -> 
         contender = replace(contender, fit=lambda train: model)
     if entry.embedded < 1:
         contender = replace(contender, fit=partial(_partly_embedded, contender.fit, entry.embedded))
-    return score(run(split, contender), split)
+    return score(run(split, replace(contender, warms_up=False)), split)
 
 
 def _split(entry: Entry, photos) -> Split:

@@ -30,6 +30,8 @@ PROPOSED = 50
 """Tags proposed for each photo, so that five are left after the privacy rule."""
 COMPANY_WEIGHT = 3
 """Of co-occurrence against recency. It was tuned on the libraries, which favours the rival."""
+PICTURE_AXES = 64
+"""Omikuji gets a vector's main components, on which it is faster and does better than on the whole."""
 CELL_DEGREES = (10, 1, 0.1, 0.01)
 
 Scored = Sequence[tuple[int, float]]
@@ -56,17 +58,19 @@ class Omikuji:
     def fit(self, partitions: Sequence[Partition]) -> Model:
         import omikuji
         from sklearn.datasets import dump_svmlight_file
+        from sklearn.decomposition import PCA
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.preprocessing import normalize
 
         photos, corpus = _training(partitions)
         tfidf = TfidfVectorizer(analyzer=str.split, dtype=np.float32)
-        centre = vectors_of(photos).mean(axis=0)
+        vectors = vectors_of(photos)
+        axes = PCA(min(PICTURE_AXES, *vectors.shape), random_state=0).fit(vectors) if vectors.size else None
 
         def beside_pictures(words: sparse.csr_matrix, batch: Batch) -> sparse.csr_matrix:
-            if not centre.size:
+            if axes is None:
                 return words
-            return sparse.hstack([words, normalize(vectors_of(batch) - centre)], "csr")
+            return sparse.hstack([words, normalize(axes.transform(vectors_of(batch)))], "csr")
 
         features = beside_pictures(tfidf.fit_transform(_tokens(photos)), photos)
         labels = photos["labels"].explode().to_numpy()
@@ -83,7 +87,7 @@ class Omikuji:
             rows = zip(asked.rows, asked.data, strict=True)
             return [trees.predict(zip(*row, strict=True), top_k=PROPOSED) for row in rows]
 
-        return Model("omikuji", _Rival(corpus, predict, centre.size))
+        return Model("omikuji", _Rival(corpus, predict, vectors.shape[1]))
 
 
 @dataclass(frozen=True)
@@ -117,13 +121,14 @@ class FastText:
 
 
 def photo_manager(partitions: Sequence[Partition]) -> Model:
-    """Recent keywords, plus those that went with each one on the photo. Past photos weigh age^-0.5."""
+    """Recent keywords, plus those that went with each one on the photo. A past photo weighs days^-0.5."""
 
-    def scored(user: str, given: np.ndarray, histories: Histories) -> Scored:
-        tags = histories.of(user).rows().tags
+    def scored(user: str, day: float, given: np.ndarray, histories: Histories) -> Scored:
+        past = histories.of(user).rows()
+        tags = past.tags
         shape = len(tags.lengths), len(histories.vocabulary)
         used = sparse.csr_array((np.ones(len(tags.values)), tags.values, tags.offsets), shape)
-        recency = np.arange(shape[0], 0, -1) ** -0.5
+        recency = (np.abs(day - past.days) + 0.01) ** -0.5
         having = used[:, given]
         alike = having @ (1 / np.maximum(recency @ having, 1e-9))
         recent = recency @ used
@@ -131,7 +136,8 @@ def photo_manager(partitions: Sequence[Partition]) -> Model:
         return [(tag, scores[tag]) for tag in np.flatnonzero(scores)]
 
     def predict(query: Query, histories: Histories) -> list[Scored]:
-        return [scored(user, query.rows.tags[n], histories) for n, user in enumerate(query.photos["user"])]
+        rows, users = query.rows, query.photos["user"]
+        return [scored(user, rows.days[n], rows.tags[n], histories) for n, user in enumerate(users)]
 
     return Model("photo manager", _Rival(_training(partitions)[1], predict))
 

@@ -1,4 +1,6 @@
+import os
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +8,18 @@ from tagwright.evaluation import Contender
 from tagwright.photo import Photo, Suggestion, to_photos
 
 START = datetime(2020, 1, 1)
+
+
+def need(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture
+def wordnet():
+    folder = Path("/usr/share/wordnet")
+    need(folder.is_dir(), "WordNet (wordnet-base)")
+    return folder
 
 
 def photo(id, hours, *tags, user=None):

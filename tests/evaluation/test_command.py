@@ -43,7 +43,7 @@ def test_the_libraries_have_their_published_number_of_test_photos(shared, name, 
     assert protocols.new_shoot(batch).eligible == photos
 
 
-def test_a_table_against_a_count_made_here(shared):
+def test_a_table_against_a_count_made_here(shared, wordnet):
     train, test = (shared / f"tables/landmarks/{part}.jsonl.gz" for part in ("train", "test"))
     found = json.loads(
         evaluate(train, "--test", test, "--method", "popular", "--format", "json", "--synonyms")
@@ -82,7 +82,7 @@ def test_all_is_every_method_that_applies(tmp_path):
         tagwright.evaluate(table, methods=["walk"])
 
 
-def test_the_documented_run_of_prompts_protocol(shared, tmp_path):
+def test_the_documented_run_of_prompts_protocol(shared, wordnet, tmp_path):
     rows = (shared / "flickr/yfcc100m-25-columns.tsv").read_bytes()
     (tmp_path / "yfcc").mkdir()
     (tmp_path / "yfcc/yfcc100m_dataset.bz2").write_bytes(bz2.compress(rows))

@@ -1,5 +1,4 @@
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -71,9 +70,9 @@ def test_synonyms_match_as_many_true_tags_as_can_be_each_once(suggested, truth, 
         assert sum(found[:k]) == max(sum(map(alike, suggested, pairing)) for pairing in pairings)
 
 
-def test_wordnet(tmp_path):
+def test_wordnet(wordnet, tmp_path):
     with pytest.raises(FileError, match="wordnet-base"):
         read_wordnet(tmp_path)
-    synonyms = read_wordnet(Path("/usr/share/wordnet"))
+    synonyms = read_wordnet(wordnet)
     found = hits(["automobile", "auto", "cat", "railway station"], ["car", "dog", "train station"], synonyms)
     assert found == [True, False, False, True]

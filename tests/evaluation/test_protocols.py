@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import accumulate
 
 import pytest
@@ -74,6 +75,13 @@ def test_folds_test_each_photo_once_and_never_from_its_own_shoot(pauses, count):
     assert sorted(map(int, answers["id"])) == list(range(len(pauses))) and witness.fits == count
     for id, known in witness.known_by_id.items():
         assert known and shoots[int(id)] not in {shoots[int(other)] for other in known}
+
+
+def test_photos_with_no_time_are_folded_by_album(witness):
+    photos = [replace(photo(n, None, "x"), groups=("ab"[n % 2],)) for n in range(4)]
+    run(protocols.folds(to_batch(photos), 2), witness.contender())
+    assert witness.known_by_id == {"0": {"1", "3"}, "2": {"1", "3"}, "1": {"0", "2"}, "3": {"0", "2"}}
+    assert len(run(protocols.folds(to_batch(photos[::2]), 2), witness.contender())) == 2
 
 
 def test_test_users_bring_only_their_strictly_earlier_photos(witness):

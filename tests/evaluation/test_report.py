@@ -1,18 +1,18 @@
-import shutil
 from dataclasses import replace
 
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
+from benchmarks.browser import chromium, find_chromium
 from tagwright.evaluation import Evaluation, protocols, run
 from tagwright.evaluation.report import page
 from tagwright.photo import to_batch
-from tests.evaluation.conftest import Witness, photo
+from tests.evaluation.conftest import Witness, need, photo
 
 MARKUP = "</bdi><img src=x onerror=alert(1)><script>alert(2)</script>&amp;"
 
 
 def test_the_report_stands_alone_and_keeps_text_as_text(tmp_path):
+    need(find_chromium(), "Chromium")
     picture = tmp_path / "a.jpg"
     Image.new("RGB", (900, 600), "teal").save(picture)
     photos = [replace(photo(n, 9 * n, MARKUP, "sea"), title=MARKUP, image=str(picture)) for n in range(8)]
@@ -23,8 +23,8 @@ def test_the_report_stands_alone_and_keeps_text_as_text(tmp_path):
     (report := tmp_path / "report.html").write_text(page(Evaluation(MARKUP, split, answers)), "utf-8")
     picture.unlink()
 
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with chromium() as browser:
+        tab = browser.new_page()
         requests = []
         tab.on("request", lambda request: requests.append(request.url))
         tab.goto(report.as_uri())

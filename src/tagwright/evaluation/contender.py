@@ -17,12 +17,15 @@ class Contender:
     fit: Callable[[Sequence[Partition]], Model]
     observes: bool = True
     """Whether an observed photo counts as fully as one it was fitted on. If not, it is refitted sooner."""
+    warms_up: bool = False
+    """Ask once untimed. Methods share what they see in a picture, so the first would pay for all."""
 
     @classmethod
     def of(cls, method: str, setting: Setting, scratch: Path | None = None) -> Self:
         """One of the product's own methods. A fit on several partitions spills to `scratch`."""
         fit = partial(_fit, method, replace(setting, progress=SILENT), scratch)
-        return cls(method, fit, method_named(method).observes)
+        kind = method_named(method)
+        return cls(method, fit, kind.observes, kind.needs_pixels)
 
 
 def _fit(method: str, setting: Setting, scratch: Path | None, train: Sequence[Partition]) -> Model:

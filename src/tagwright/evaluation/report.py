@@ -22,7 +22,7 @@ SAMPLE_PHOTOS = 12
 _THUMBNAIL_SIDE = 360
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _AT_K = {"P": "Precision", "R": "Recall", "Acc": "Accuracy"}
-_HISTORY_FROM = {0: "0", 1: "1+", 10: "10+", 30: "30+", 100: "100+", 200: "200+", 500: "500+"}
+_HISTORY_FROM = {0: "0", 1: "1+", 10: "10+", 50: "50+", 100: "100+", 200: "200+", 500: "500+"}
 _HISTORY_FROM |= {2_000: "2k+", 10_000: "10k+"}
 
 

@@ -73,6 +73,8 @@ def _play(
         if len(step.learn):
             model.observe(known[step.learn])
         asked = unknown[step.ask]
+        if contender.warms_up:
+            model.suggest(asked, TOP, private=private)
         start = perf_counter()
         lines = model.suggest(asked, SHOWN if is_assisted else TOP, private=private)
         seconds = (perf_counter() - start) / len(asked)

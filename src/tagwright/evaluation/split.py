@@ -67,10 +67,17 @@ def with_truth(photos: Batch) -> pl.DataFrame:
 
 
 def with_units(photos: pl.DataFrame, scored: pl.Expr) -> tuple[pl.DataFrame, Unit]:
-    """Adds `shoot` and `unit`. The unit is the user if enough users are scored, else the shoot."""
+    """Adds `shoot` and `unit`. The unit is the user if enough users are scored, else the shoot.
+
+    Photos with no time make a shoot of each album, if there are several, and otherwise stand alone.
+    """
     pause = pl.col("taken").diff() > pl.duration(hours=SHOOT_GAP_HOURS)
-    starts = pause.fill_null(True) | OWNER.ne_missing(OWNER.shift())
-    photos = photos.with_columns(shoot=starts.cum_sum().over(order_by=[OWNER, "taken"]))
+    groups = pl.col("groups").list.first()
+    album = pl.when(pl.col("taken").is_null(), groups.n_unique() > 1).then(groups)
+    photos = photos.with_columns(album=album)
+    other_album = (pl.col("album") != pl.col("album").shift()).fill_null(True)
+    starts = pause.fill_null(other_album) | OWNER.ne_missing(OWNER.shift())
+    photos = photos.with_columns(shoot=starts.cum_sum().over(order_by=[OWNER, "taken", "album"]))
     if photos.filter(scored)["user"].n_unique() >= MIN_USERS_TO_RESAMPLE:
         return photos.with_columns(unit=OWNER.rank("dense")), "user"
     return photos.with_columns(unit="shoot"), "shoot"
