@@ -82,6 +82,13 @@ def test_all_is_every_method_that_applies(tmp_path):
         tagwright.evaluate(table, methods=["walk"])
 
 
+def test_the_documented_python(tmp_path, monkeypatch, capsys):
+    saved(tmp_path / "photos.jsonl", [photo(n, 9 * n, *"abcde") for n in range(4)])
+    monkeypatch.chdir(tmp_path)
+    exec(DOCS.read_text().split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out == "1.0 (1.0, 1.0)\n"
+
+
 def test_the_documented_run_of_prompts_protocol(shared, wordnet, tmp_path):
     rows = (shared / "flickr/yfcc100m-25-columns.tsv").read_bytes()
     (tmp_path / "yfcc").mkdir()

@@ -4,9 +4,11 @@ import io
 import json
 import lzma
 from datetime import datetime
+from pathlib import Path
 
 import polars as pl
 import pytest
+from xopen import xopen
 
 from tagwright.errors import FileError
 from tagwright.formats.tables import is_table, read_batch, read_table, spill
@@ -138,10 +140,26 @@ def test_a_bad_file_is_named_with_its_cause(read, name, content, cause):
         read(content, name)
 
 
+def test_zstandard_whole_and_damaged(read, tmp_path):
+    with xopen(path := tmp_path / "made.zst", "wb", threads=0) as out:
+        out.write(CSV.encode())
+    assert read(packed := path.read_bytes(), "a.csv.zst") == (PHOTOS, [])
+    for damaged in (packed[:-9], packed[:4] + b"\xff" * 40):
+        with pytest.raises(FileError, match="cannot be unpacked"):
+            read(damaged, "a.csv.zst")
+
+
 def test_labels_and_image_paths(read, tmp_path):
     [photo], _ = read('id,image,visual_tags\na,pictures/a.jpg,"dune:0.5,fog"\n')
     assert photo.image == str(tmp_path / "pictures/a.jpg")
     assert photo.visual_tags == (("dune", 0.5), ("fog", 1.0))
+
+
+@pytest.mark.parametrize("format", ["csv", "json"])
+def test_the_examples_in_the_docs(read, format):
+    docs = (Path(__file__).parents[2] / "docs/tables.md").read_text("utf-8")
+    [photo], _ = read(docs.split(f"```{format}\n")[1].split("```")[0])
+    assert (photo.tags, photo.taken) == (("beach", "Places|France|Nice"), TAKEN)
 
 
 def test_a_folder_of_parts_is_one_table(tmp_path):
@@ -149,9 +167,11 @@ def test_a_folder_of_parts_is_one_table(tmp_path):
     (tmp_path / "user=anna/1.parquet").write_bytes(parquet({"id": ["b"]}))
     (tmp_path / "0.csv").write_text("id\na\n")
     (tmp_path / "_SUCCESS").touch()
+    (tmp_path / "report.html").touch()
     assert is_table(tmp_path)
     assert read_batch(tmp_path).select("id", "user").rows() == [("a", None), ("b", "anna")]
-    (tmp_path / "photo.jpg").touch()
+    (tmp_path / "_picks").mkdir()
+    (tmp_path / "_picks/_DSC1.JPG").touch()
     assert not is_table(tmp_path)
 
 

@@ -45,7 +45,8 @@ def test_a_cut_row_is_named(read):
 
 def test_autotags_beside_the_photos_are_joined_in_any_order(tmp_path):
     (tmp_path / "yfcc100m_dataset.bz2").write_bytes(bz2.compress("".join(map(row, "1234")).encode()))
-    autotags = b"4\tdune:0.5100,sea+lion:0.8610\n9\tfog:0.9\n2\t\n1\tfog:0.5\n"
+    autotags = b"4\tdune:0.5100,sea+lion:0.8610\n9\tfog:0.9\n2\t\n"
+    (tmp_path / "yfcc100m_autotags-2").write_text("1\tfog:0.5\n")
     (tmp_path / "yfcc100m_autotags.bz2").write_bytes(bz2.compress(autotags))
     found = [
         labels.to_list() for part in read_table(tmp_path, rows=3) for labels in load(part)["visual_tags"]

@@ -2,6 +2,7 @@
 
 import mmap
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -18,15 +19,10 @@ from tagwright.photo import Batch
 class Autotags:
     """The lines lie unpacked in a nameless temporary file. Memory holds 16 bytes a photo, to find them."""
 
-    def __init__(self, path: Path, lines: Lines, reject: Reject) -> None:
+    def __init__(self, path: Path, files: Iterable[tuple[Lines, Reject]]) -> None:
         keys, starts = [], []
         with tempfile.TemporaryFile() as file:
-            for numbers, texts in chunks(lines, PARTITION_ROWS):
-                chunk = pl.DataFrame({"number": numbers, "text": texts})
-                sound = pl.col("text").str.contains(r"^[^\t]+(\t([^\t,:]+:[\d.]+,?)*)?$")
-                for number in chunk.filter(~sound)["number"]:
-                    reject(number, "is not an id, a tab, and labels such as dune:0.51,fog:0.86")
-                kept = chunk.filter(sound & pl.col("text").str.contains("\t."))["text"] + "\n"
+            for kept in _labelled(files):
                 sizes = kept.str.len_bytes().cast(pl.Int64).to_numpy()
                 keys.append(kept.str.extract(r"^([^\t]+)").hash().to_numpy())
                 starts.append(file.tell() + np.cumsum(sizes) - sizes)
@@ -54,3 +50,14 @@ class Autotags:
         table = table.with_columns(autotags=labels(decoded(table["autotags"])))
         batch = batch.join(table, on="id", how="left", maintain_order="left")
         return batch.with_columns(visual_tags=pl.coalesce("autotags", "visual_tags")).drop("autotags")
+
+
+def _labelled(files: Iterable[tuple[Lines, Reject]]) -> Iterator[pl.Series]:
+    """The sound lines that have labels, each with a newline."""
+    sound = pl.col("text").str.contains(r"^[^\t]+(\t([^\t,:]+:[\d.]+,?)*)?$")
+    for lines, reject in files:
+        for numbers, texts in chunks(lines, PARTITION_ROWS):
+            chunk = pl.DataFrame({"number": numbers, "text": texts})
+            for number in chunk.filter(~sound)["number"]:
+                reject(number, "is not an id, a tab, and labels such as dune:0.51,fog:0.86")
+            yield chunk.filter(sound & pl.col("text").str.contains("\t."))["text"] + "\n"

@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from tagwright.errors import FileError
+from tagwright.formats.suffixes import MEDIA_SUFFIXES
 from tagwright.formats.tables import parquet
 from tagwright.formats.tables.autotags import Autotags
 from tagwright.formats.tables.columns import recognise
@@ -27,48 +28,43 @@ MAX_NAMED_ROWS = 100
 _PART = re.compile(
     r".*\.(jsonl|ndjson|csv|tsv|parquet)(\.(gz|bz2|xz|zst))?|yfcc100m_(dataset|autotags).*", re.I
 )
-_BESIDE_PARTS = re.compile(r"(readme|licen[cs]e|thumbs\.db|desktop\.ini).*|.*\.(md|txt|crc)", re.I)
+_NOT_PARTS = (".", "_temporary", "_delta_log", "__MACOSX")
 
 
 def is_table(path: Path) -> bool:
-    """Whether this is a file, or a folder of table parts with nothing else in it."""
+    """Whether this is a file, or a folder of table parts with no photo in it."""
     if not path.is_dir():
         return path.is_file()
     found = False
     for file in _files(path):
-        if _PART.fullmatch(file.name):
-            found = True
-        elif not _BESIDE_PARTS.fullmatch(file.name):
+        if file.suffix.lower() in MEDIA_SUFFIXES:
             return False
+        found = found or _PART.fullmatch(file.name) is not None
     return found
 
 
-def read_table(
-    path: Path, *, autotags: Path | None = None, progress: Progress = SILENT, rows: int = PARTITION_ROWS
-) -> Iterator[Partition]:
+def read_table(path: Path, *, progress: Progress = SILENT, rows: int = PARTITION_ROWS) -> Iterator[Partition]:
     """Go through the table once. Bad rows are reported and skipped; a bad file raises `FileError`.
 
-    In a folder, a part with `autotags` in its name is taken as `autotags`.
+    In a folder, parts with `autotags` in their names give the others their visual tags.
     """
     path = path.absolute()
-    parts = [path]
+    parts, autotags = [path], []
     if path.is_dir():
         parts = [file for file in _files(path) if _PART.fullmatch(file.name)]
-        autotags = autotags or next((part for part in parts if "autotags" in part.name), None)
+        autotags = [part for part in parts if "autotags" in part.name]
         parts = [part for part in parts if "autotags" not in part.name]
     if not parts or not parts[0].is_file():
         raise FileError(path, "holds no photo table" if path.exists() else "does not exist")
 
     labels = None
     if autotags:
-        first_bytes(autotags)
-        with progress.task("Reading autotags", autotags.stat().st_size, "bytes") as advance:
-            labels = Autotags(autotags, numbered_lines(autotags, advance), _BadRows(autotags, progress))
+        with progress.task("Reading autotags", _size(autotags), "bytes") as advance:
+            files = ((numbered_lines(part, advance), _BadRows(part, progress)) for part in autotags)
+            labels = Autotags(autotags[0], files)
 
     conventions = Conventions()
-    with progress.task(
-        f"Reading {path.name}", sum(part.stat().st_size for part in parts), "bytes"
-    ) as advance:
+    with progress.task(f"Reading {path.name}", _size(parts), "bytes") as advance:
         for part in parts:
             bad = _BadRows(part, progress)
             for partition in _read_part(part, conventions, bad, rows, advance):
@@ -77,9 +73,9 @@ def read_table(
                 progress.skipped(FileError(part, f"{bad.count - MAX_NAMED_ROWS:,} more bad rows"))
 
 
-def read_batch(path: Path, *, autotags: Path | None = None, progress: Progress = SILENT) -> Batch:
+def read_batch(path: Path, *, progress: Progress = SILENT) -> Batch:
     """The whole table in memory."""
-    partitions = read_table(path, autotags=autotags, progress=progress)
+    partitions = read_table(path, progress=progress)
     return pl.concat([SCHEMA.to_frame(), *map(load, partitions)], rechunk=True)
 
 
@@ -95,13 +91,15 @@ class _BadRows:
             self.progress.skipped(FileError(self.path, f"{self.unit} {number}: {reason}"))
 
 
+def _size(files: list[Path]) -> int:
+    return sum(file.stat().st_size for file in files)
+
+
 def _files(folder: Path) -> Iterator[Path]:
-    """In order, without hidden files and the markers that Spark leaves."""
+    """In order, without hidden files and the folders that Spark and archivers leave."""
     for root, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name[0] not in "._")
-        yield from (
-            Path(root, name) for name in sorted(names) if not re.match(r"\.|_[A-Za-z]+(_[\w-]*)?$", name)
-        )
+        folders[:] = sorted(name for name in folders if not name.startswith(_NOT_PARTS))
+        yield from (Path(root, name) for name in sorted(names) if not name.startswith(_NOT_PARTS))
 
 
 def _read_part(

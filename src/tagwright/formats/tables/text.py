@@ -3,6 +3,7 @@
 import io
 import json
 import lzma
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,11 @@ from typing import BinaryIO, TypeAlias
 from xopen import xopen
 
 from tagwright.errors import FileError
+
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
 
 MAX_LINE_CHARACTERS = 4_000_000
 CHUNK_CHARACTERS = 32_000_000
@@ -31,7 +37,7 @@ def opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
         raise FileError(path, "is not UTF-8 text; save it as JSONL, Parquet or “CSV UTF-8”") from error
     except OSError as error:
         raise FileError(path, error.strerror or f"cannot be unpacked: {error}") from error
-    except (EOFError, zlib.error, lzma.LZMAError) as error:
+    except (EOFError, zlib.error, lzma.LZMAError, ZstdError) as error:
         raise FileError(path, f"cannot be unpacked: {error}") from error
 
 
