@@ -12,6 +12,6 @@ def test_words_are_many_distinct_and_plain():
 def test_common_words_come_first():
     tiers = starter_tiers()
     assert list(tiers.values()) == sorted(tiers.values())
-    assert [tiers[word] for word in ("sky", "lighthouse", "kingfisher")] == [0, 1, 2]
+    assert [tiers[word] for word in ("sky", "lighthouse", "kingfisher", "peru")] == [0, 1, 2, 3]
     sizes = Counter(tiers.values())
     assert sizes[0] < sizes[1] < sizes[2]

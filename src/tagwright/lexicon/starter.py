@@ -4,10 +4,15 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
+PLACES = 3
+
 
 @cache
 def starter_tiers() -> Mapping[str, int]:
-    """How commonly photographers use each word as a keyword: 0 very commonly, 1 commonly, 2 less so."""
+    """How commonly photographers use each word as a keyword: 0 very commonly, 1 commonly, 2 less so.
+
+    Tier 3, `PLACES`, holds places that a picture may give away.
+    """
     tiers: dict[str, int] = {}
     tier = -1
     for line in files(__package__).joinpath("starter.txt").read_text(encoding="utf-8").splitlines():
