@@ -1,5 +1,6 @@
 """`tagwright serve`"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +24,9 @@ def serve(
     ] = None,
 ) -> None:
     """Serve a model over HTTP, as a back end for a platform's own servers."""
+    # Requests are small, so thread pools only add latency; --workers spreads the load. Read at import.
+    for variable in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
     from tagwright.api.feedback import default_feedback
     from tagwright.api.workspace import Workspace
     from tagwright.web.service.server import Service, run

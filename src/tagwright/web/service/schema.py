@@ -16,7 +16,7 @@ MAX_K = 100
 
 def _clean(tags: tuple[str, ...]) -> tuple[str, ...]:
     tidy = (keywords.from_levels(keywords.levels(tag)) for tag in tags)
-    return keywords.distinct(tag for tag in tidy if tag and not keywords.is_machine_made(tag))
+    return keywords.distinct(filter(None, tidy))
 
 
 def _time(value: Any) -> Any:
