@@ -46,7 +46,7 @@ class _Rival(Method):
         lines = self.predict(query, histories)
         rows = np.repeat(np.arange(len(lines)), [len(line) for line in lines])
         tags, scores = np.array([pair for line in lines for pair in line]).reshape(-1, 2).T
-        return Candidates(rows, tags.astype(np.int64), scores, lambda index: "", self.coined)
+        return Candidates(rows, tags.astype(np.int64), scores, lambda index: "", self.coined.__getitem__)
 
 
 @dataclass(frozen=True)

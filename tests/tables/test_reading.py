@@ -8,12 +8,14 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from xopen import xopen
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tagwright.errors import FileError
 from tagwright.formats.tables import is_table, read_batch, read_table, spill
+from tagwright.formats.tables.text import zstd
 from tagwright.partitions import load
-from tagwright.photo import Photo
+from tagwright.photo import SCHEMA, Photo
 
 TAKEN = datetime(2024, 3, 25, 14, 30)
 PHOTOS = [
@@ -38,6 +40,7 @@ SAVED = {
     "packed.csv.gz": gzip.compress(CSV.encode()),
     "packed.jsonl.bz2": bz2.compress(JSONL.encode()),
     "packed.csv.xz": lzma.compress(CSV.encode()),
+    "packed.csv.zst": zstd.compress(CSV.encode()),
     "packed.parquet.gz": gzip.compress(parquet(ROWS)),
     "misnamed.csv": JSONL,
     "windows.csv": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -140,13 +143,17 @@ def test_a_bad_file_is_named_with_its_cause(read, name, content, cause):
         read(content, name)
 
 
-def test_zstandard_whole_and_damaged(read, tmp_path):
-    with xopen(path := tmp_path / "made.zst", "wb", threads=0) as out:
-        out.write(CSV.encode())
-    assert read(packed := path.read_bytes(), "a.csv.zst") == (PHOTOS, [])
-    for damaged in (packed[:-9], packed[:4] + b"\xff" * 40):
-        with pytest.raises(FileError, match="cannot be unpacked"):
-            read(damaged, "a.csv.zst")
+@settings(max_examples=300)
+@given(st.sampled_from(list(SAVED)), st.integers(0, 10_000), st.binary(max_size=3), st.integers(0, 3))
+def test_damage_anywhere_gives_photos_or_a_named_error(tmp_path_factory, name, place, noise, lost):
+    content = SAVED[name] if isinstance(SAVED[name], bytes) else SAVED[name].encode()
+    place %= len(content)
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_bytes(content[:place] + noise + content[place + lost :])
+    try:
+        assert read_batch(path).schema == SCHEMA
+    except FileError as error:
+        assert error.path == path
 
 
 def test_labels_and_image_paths(read, tmp_path):

@@ -1,26 +1,33 @@
 """A file, compressed or not, as numbered lines."""
 
+import bz2
+import gzip
 import io
 import json
 import lzma
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
-
-from xopen import xopen
+from typing import Any, BinaryIO, TypeAlias
 
 from tagwright.errors import FileError
 
 if sys.version_info >= (3, 14):
-    from compression.zstd import ZstdError
+    from compression import zstd
 else:
-    from backports.zstd import ZstdError
+    from backports import zstd
 
 MAX_LINE_CHARACTERS = 4_000_000
 CHUNK_CHARACTERS = 32_000_000
+
+_UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zX": lzma.open,
+    b"\x28\xb5\x2f\xfd": zstd.open,
+}
 
 Lines: TypeAlias = Iterable[tuple[int, str]]
 Reject: TypeAlias = Callable[[int, str], None]
@@ -31,13 +38,16 @@ Reject: TypeAlias = Callable[[int, str], None]
 def opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
     """The file's content, and the file itself, whose position tells how much has been read."""
     try:
-        with path.open("rb") as file, xopen(file, "rb", threads=0) as content:
-            yield content, file
+        with path.open("rb") as file:
+            start = file.peek(4)
+            unpack = next((opener for magic, opener in _UNPACKERS.items() if start.startswith(magic)), None)
+            with unpack(file) if unpack else nullcontext(file) as content:
+                yield content, file
     except UnicodeError as error:
         raise FileError(path, "is not UTF-8 text; save it as JSONL, Parquet or “CSV UTF-8”") from error
     except OSError as error:
         raise FileError(path, error.strerror or f"cannot be unpacked: {error}") from error
-    except (EOFError, zlib.error, lzma.LZMAError, ZstdError) as error:
+    except (EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
         raise FileError(path, f"cannot be unpacked: {error}") from error
 
 
