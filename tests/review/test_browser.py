@@ -112,9 +112,7 @@ def test_suggestions_keep_their_places_and_show_why(review, sample):
     app.tile(CAT).hover()
     after = app.slots()
     assert "Animals|Cat" not in after
-    kept = set(before) & set(after)
-    assert len(kept) >= 5
-    assert all(before.index(keyword) == after.index(keyword) for keyword in kept)
+    assert after[:cat] + after[cat + 1 :] == before[:cat] + before[cat + 1 :]
 
     app.button(f"Remove {spelled('Animals|Cat')}").click()
     expect(app.page.locator('[data-keyword="Animals|Cat"]')).to_be_visible()
@@ -139,6 +137,22 @@ def test_a_new_keyword_is_taught_from_one_example(review, sample):
     app.says("27 photos", "#count")
     app.button("Undo").click()
     app.says("28 photos", "#count")
+
+
+def test_a_shoot_is_finished_by_keyword_without_losing_the_place(review, sample):
+    app = review(sample)
+    app.page.get_by_label("Show", exact=True).select_option("untagged")
+    app.says("7 photos", "#count")
+    app.press("Control+a")
+    app.enter("open day")
+    app.press("Control+k")
+    app.enter("cat")
+    app.says("7 photos", "#count")
+    app.press("Space", "Enter")
+    app.says("6 photos", "#count")
+    app.press("Control+k")
+    app.says("7 photos · 7 selected", "#count")
+    expect(app.tile(CAT)).to_contain_text("open day, Cat")
 
 
 def test_decisions_outlast_a_reload_and_a_crash_and_apply_writes_them(review, sample):

@@ -1,5 +1,7 @@
 """What lies behind the page: decisions, learning, indexing in the background, and plans."""
 
+import shutil
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -85,6 +87,26 @@ def test_a_decision_teaches_the_rest_of_the_shoot_and_rules_hold(serve, sample, 
     assert client.status()["pending"] == len(others)  # rejecting took it from none that had it
     client.ask("decisions", changes=reverse, exact=True)
     assert client.status()["pending"] == 0
+
+
+def test_keywording_a_whole_shoot_does_not_teach_that_it_is_finished(serve, sample):
+    for number in range(30):
+        shutil.copy(sample / NEW_SHOOT / "IMG_0701.jpg", sample / NEW_SHOOT / f"cat{number}.jpg")
+    client = serve(sample)
+    client.wait_until_indexed()
+    shoot = client.captions(folder=NEW_SHOOT)
+
+    def chance():
+        offers = client.ask("suggestions", photos=[shoot["cat5.jpg"]["photo"]])["suggestions"]
+        return {offer["keyword"]: offer["score"] for offer in offers}.get("Animals|Cat", 0)
+
+    numbers = [caption["photo"] for caption in shoot.values()]
+    client.decide(numbers, "open day", "accepted")
+    at_once = chance()
+    client.decide(numbers, "open day", None)
+    for number in numbers:
+        client.decide([number], "open day", "accepted")
+    assert at_once > chance()
 
 
 def test_indexing_is_finished_in_the_background_and_follows_the_folder(serve, tmp_path, home):

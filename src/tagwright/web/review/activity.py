@@ -58,6 +58,6 @@ class Activity(Progress):
         return [f"{path}: {reason}" for path, reason in self.skipped_files.copy().items()]
 
     def current(self) -> dict[str, object] | None:
-        """A download, which all else waits for; otherwise the outermost task."""
-        task = min(self._tasks.copy(), key=lambda task: task.unit != "bytes", default=None)
+        """A download, which all else waits for; otherwise the outermost task that can say how far it is."""
+        task = min(self._tasks.copy(), key=lambda task: (task.unit != "bytes", not task.total), default=None)
         return task.report() if task else None

@@ -18,7 +18,7 @@ from tagwright.web.review.sheet import Sheet
 
 _AHEAD = 40
 """Photos embedded out of turn, from the one being looked at."""
-_LARGE_LIBRARY = 50_000
+_SMALL_LIBRARY, _LARGE_LIBRARY = 2_000, 50_000
 _FEWEST_FOR_REFIT = 20
 
 
@@ -33,7 +33,7 @@ class Indexer:
         self._published = pl.Series(dtype=pl.String)
         self._looked_at: int | None = None
         self._asked = threading.Event()
-        self._stopping = False
+        self._learned = self._stopping = False
         self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
 
     def start(self) -> None:
@@ -61,7 +61,8 @@ class Indexer:
                 self.problem = str(error)
             except Exception as error:
                 self.problem = f"Indexing stopped: {error!r}. The terminal has the details."
-                traceback.print_exc()
+                if not self._stopping:  # or it is the interpreter's exit that broke the work off
+                    traceback.print_exc()
             self.busy = self._asked.is_set()
             self._asked.wait()
             self._asked.clear()
@@ -70,13 +71,16 @@ class Indexer:
         if not self.catalog and len(stored := self._sheet.photos()):
             self.catalog, self._published = 1, stored["id"]
             time.sleep(min(1, len(stored) / _LARGE_LIBRARY))  # the first screen has the cores to itself
-        if not self._learner.fits:
+            if len(stored) > _SMALL_LIBRARY:
+                self._learner.fit()  # without pictures: it answers while vectors load and words are embedded
             self._learn()
         changed = self._library.scan()
         ids = self._sheet.photos()["id"]  # the scan that follows a write may have found new ones already
         if changed or not self.catalog or not ids.equals(self._published):
             self._published = ids
             self.catalog += 1
+            self._learned = False
+        if not self._learned:
             self._learn()
         self._embed()
         if not self._asked.is_set():
@@ -87,6 +91,7 @@ class Indexer:
             with self._progress.task("Learning your keywords"):
                 self._learner.load(self._sheet.photos())
                 self._learner.fit()
+            self._learned = True
 
     def _embed(self) -> None:
         """The model takes its examples' vectors only when fitted, so it is refitted as they multiply."""

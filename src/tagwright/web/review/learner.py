@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -32,6 +33,7 @@ class Learner:
         self._setting = workspace.setting(self.encoder)
         self._model: Model | None = None
         self._is_warm = False
+        self._set_aside: set[int] = set()
         self._decided: set[int] = set()
         self._observing = threading.Lock()
 
@@ -61,15 +63,16 @@ class Learner:
         """Learn afresh. The model before goes on answering meanwhile, and no decision is missed."""
         with self._observing:
             self._decided = set()
-        photos = self._sheet.photos()
+            photos = self._sheet.photos()
+            examples = self._as_examples(photos).filter(TEACHES)
         # With no picture seen, the encoder may be yet to download; words and dates can answer before it has.
         setting = self._setting if self.seen else replace(self._setting, encoder=None)
-        parts = map(self._batch, photos.filter(TEACHES).iter_slices(_ROWS_AT_ONCE))
+        parts = map(self._batch, examples.iter_slices(_ROWS_AT_ONCE))
         model = Model.fit(parts, setting=setting)
         model.suggest(self._batch(photos.tail(1)))  # what loads on first use loads here, not at a key press
         with self._observing:
             if self._decided:
-                model.observe(self._batch(self._sheet.rows(self._decided)))
+                model.observe(self._batch(self._as_examples(self._sheet.rows(self._decided))))
             self._model = model
         self.fits += 1
 
@@ -81,9 +84,11 @@ class Learner:
 
     def observe(self, numbers: Sequence[int]) -> None:
         with self._observing:
+            photos = self._sheet.rows(numbers)
             self._decided.update(numbers)
+            self._set_aside = self._set_aside.difference(numbers).union(self._repetitions(photos))
             if self._model and numbers:
-                self._model.observe(self._batch(self._sheet.rows(numbers)))
+                self._model.observe(self._batch(self._as_examples(photos)))
 
     def suggest(self, photos: Batch, k: int) -> list[list[Suggestion]]:
         if self._model is None:
@@ -92,6 +97,27 @@ class Learner:
 
     def similar(self, photo: Batch, keyword: Keyword, count: int) -> list[str]:
         return self._model.similar(self._batch(photo), keyword, count) if self._model and len(photo) else []
+
+    def _repetitions(self, photos: Batch) -> list[int]:
+        """Of new photos of one day that were just keyworded alike, all but the first and the last.
+
+        They are probably half done. As examples, they would teach that the shoot has no other keywords.
+        """
+        if len(photos) <= 2:
+            return []
+        pending = {each.id: len(each.keywords) for each in self._sheet.library.pending(photos["id"])}
+        alike: dict[object, list[int]] = defaultdict(list)
+        columns = ("number", "id", "tags", "rejected", pl.col("taken").dt.date())
+        for number, photo, tags, rejected, day in photos.select(columns).rows():
+            if len(tags) == pending.get(photo):
+                alike[day, frozenset(tags), frozenset(rejected)].append(number)
+        return [number for numbers in alike.values() for number in numbers[1:-1]]
+
+    def _as_examples(self, photos: Batch) -> Batch:
+        if not self._set_aside:
+            return photos
+        teaches = ~pl.col("number").is_in(list(self._set_aside))
+        return photos.with_columns(pl.when(teaches).then(pl.col("tags", "rejected")).otherwise([]))
 
     def _batch(self, photos: Batch) -> Batch:
         return with_vectors(photos.select(SCHEMA.names()), self.vectors_for(photos))

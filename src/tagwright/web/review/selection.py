@@ -10,7 +10,7 @@ from tagwright.web.review.learner import Learner
 from tagwright.web.review.sheet import Sheet
 
 OFFERED = 18
-"""Twice the page's slots, so that one on show need not leave when it slips in rank."""
+"""Twice the page's slots, so that one on show has a score even when it slips in rank."""
 _SAMPLED = 24
 
 

@@ -20,6 +20,7 @@ class Filters(BaseModel):
     show: Literal["all", "untagged", "pending"] = "all"
     folder: str = ""
     keyword: Keyword = ""
+    among: list[int] | None = None
 
 
 class Sheet:
@@ -66,6 +67,8 @@ class Sheet:
             conditions.append(_KEYWORDS.list.len() == 0)
         if filters.show == "pending":
             conditions.append(pl.col("id").is_in([addition.id for addition in self.library.pending()]))
+        if filters.among is not None:
+            conditions.append(pl.col("number").is_in(filters.among))
         if filters.folder:
             conditions.append(pl.col("id").str.starts_with(f"{filters.folder}/"))
         if filters.keyword:

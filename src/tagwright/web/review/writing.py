@@ -1,6 +1,7 @@
 """Writing to files and undoing it, in two steps: the page shows a plan, then asks for that very plan."""
 
 import os
+import re
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from tagwright.library import UndoPlan, WritePlan
 from tagwright.web.review.sheet import Sheet
 
 MOST_LISTED = 200
+_CONTROLS = {"add --embed": "tick “Embed”", "--for": "the “For” menu"}
 _AFTER_UNDO = "Keywords that you had accepted are waiting to be written again."
 
 
@@ -36,8 +38,8 @@ class Writer:
         plan = self._library.plan(self._library.pending(), application, embed)
         left_out = [f"Left out: {error}" for error in (*plan.failed, *plan.skipped)[:MOST_LISTED]]
         return self._offer(plan, plan.changes) | {
-            "warnings": [*plan.warnings, *left_out],
-            "advice": plan.advice,
+            "warnings": [*map(_in_page_terms, (*plan.warnings, *left_out))],
+            "advice": _in_page_terms(plan.advice),
             "can_undo": self._library.plan_undo() is not None,
         }
 
@@ -71,3 +73,8 @@ class Writer:
         with self._lock:
             self._plan, self._plans = plan, self._plans + 1
             return {"number": self._plans, "files": len(changes), "keywords": keywords, "changes": listed}
+
+
+def _in_page_terms(message: str) -> str:
+    """The library's advice names the command line's options."""
+    return re.sub(r"(?<= )(add --embed|--for)\b", lambda match: _CONTROLS[match[0]], message)

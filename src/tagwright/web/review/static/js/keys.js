@@ -37,7 +37,7 @@ const HELP = {
     [["Esc"], "Back"],
   ],
   "By keyword": [
-    [[CTRL, "K"], "Enter or leave this view"],
+    [[CTRL, "K"], "Enter or leave this view; with several photos selected, it looks among them"],
     [["Space"], "Tick the photo; with Shift, large view"],
     [["Enter", "Delete"], "The ticked photos show the keyword; they do not"],
   ],

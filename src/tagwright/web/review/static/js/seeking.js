@@ -46,7 +46,7 @@ $("#refuse").onclick = () => answer("rejected");
 
 on("selection", () => {
   const ticked = state.selected.size;
-  $("#confirm").textContent = `Add “${leaf(sought)}” to ${ticked ? count(ticked, "photo") : "the ticked photos"}`;
+  $("#confirm").textContent = `Add “${leaf(sought)}”${ticked ? ` to ${count(ticked, "photo")}` : ""}`;
   $("#refuse").textContent = `Not “${leaf(sought)}”`;
   $("#confirm").disabled = $("#refuse").disabled = !ticked;
 });

@@ -67,6 +67,7 @@ on("selection", () => {
 // Coming back from another program is when its changes are wanted.
 addEventListener("focus", () => api("look-again", {}).then(refreshStatus));
 
+$("#problem").onclick = () => ($("#problem").hidden = true);
 $("#skipped").onclick = async () => {
   const items = (await api("skipped")).map((reason) => el("li", {}, reason));
   showDialog("Files that could not be read", [el("ul", { className: "changes" }, ...items)]);

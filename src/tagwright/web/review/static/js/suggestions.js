@@ -70,7 +70,9 @@ function refill() {
     const slot = slots[index];
     if (!slot) return null;
     if (slot.verdict && !slot.settled) return slot;
-    return current.get(slot.keyword) ?? (index === pointed && (slot.clicked || !slot.verdict) ? slot : null);
+    if (current.has(slot.keyword)) return current.get(slot.keyword);
+    if (!slot.verdict) return { ...slot, score: Math.min(slot.score, offered.at(-1)?.score ?? 0) };
+    return index === pointed && slot.clicked ? slot : null;
   });
   const newcomers = offered.filter(({ keyword }) => !kept.some((slot) => slot?.keyword === keyword));
   slots = kept.map((slot) => slot ?? newcomers.shift());
@@ -82,7 +84,7 @@ function draw() {
     const slot = slots[index];
     row.className = slot ? [slot.verdict, slot.score >= SURE && "sure", index === explained && "explained"].filter(Boolean).join(" ") : "vacant";
     if (!slot) return;
-    const percent = `${Math.min(99, Math.round(slot.score * 100))}%`;
+    const percent = `${Math.max(1, Math.min(99, Math.round(slot.score * 100)))}%`;
     if (row.dataset.keyword !== slot.keyword) row.querySelector(".label").replaceChildren(keywordLabel(slot.keyword));
     row.dataset.keyword = slot.keyword;
     row.style.setProperty("--score", percent);

@@ -2,7 +2,7 @@
 
 import { api, coalesced } from "./api.js";
 import { combo } from "./combo.js";
-import { $, el, spelled } from "./dom.js";
+import { $, count, el, spelled } from "./dom.js";
 import { focusGrid } from "./grid.js";
 import { seek, soughtKeyword } from "./seeking.js";
 import { currentPhoto, emit, on, show, state } from "./state.js";
@@ -15,6 +15,9 @@ const PLACE = `${location.pathname}place`;
 const remembered = JSON.parse(sessionStorage.getItem(PLACE)) ?? {};
 let filters = remembered.filters ?? UNFILTERED;
 let place = { photo: remembered.photo }; // in the view by shoot
+let among = null; // the selection that the view by keyword was entered with, which stands in for the filters
+let left = null; // the view by shoot, which comes back as it was: its "untagged" photos may be half done
+let resumed = null;
 let loading = true;
 
 const load = coalesced(async (outdated) => {
@@ -23,7 +26,8 @@ const load = coalesced(async (outdated) => {
   loading = true;
   drawEmpty();
   try {
-    const view = byKeyword ? ((await seek(filters)) ?? NOTHING) : await api("view", { filters });
+    const view = byKeyword ? ((await seek(among ? { among } : filters)) ?? NOTHING) : (resumed ?? (await api("view", { filters })));
+    if (!byKeyword) [left, resumed] = [view, null];
     if (!outdated()) show(view, byKeyword ? {} : place);
   } finally {
     loading = false;
@@ -38,6 +42,7 @@ function emptiness() {
   if (!photos) return ["No photos here", `tagwright found none in ${root}. Start it again on a folder that holds photos.`];
   if (state.mode === "keyword" && !soughtKeyword()) return ["Choose a keyword", "You will see the photos most likely to be missing it."];
   if (loading) return ["Looking…", ""];
+  if (among) return ["Nothing left to check", "These photos are all decided.", { label: "Look beyond them", run: widen }];
   if (Object.keys(filters).some((name) => filters[name] !== UNFILTERED[name])) {
     return ["No photos match", "Loosen a filter to see more.", { label: "Clear the filters", run: () => filter(UNFILTERED) }];
   }
@@ -61,7 +66,7 @@ function drawFilters() {
 }
 
 function filter(changes) {
-  filters = { ...filters, ...changes };
+  [filters, left, resumed] = [{ ...filters, ...changes }, null, null];
   drawFilters();
   load();
 }
@@ -72,10 +77,22 @@ async function loadFolders() {
   drawFilters();
 }
 
+function confine(photos) {
+  among = photos;
+  Object.assign($("#among"), { hidden: !among, textContent: among && `Among the ${count(among.length, "selected photo")} ×` });
+}
+
+function widen() {
+  confine(null);
+  load();
+}
+
 export function setMode(mode) {
   if (mode !== state.mode) {
+    confine(mode === "keyword" && state.selected.size > 1 ? [...state.selected] : null);
     document.body.dataset.mode = state.mode = mode;
     for (const name of ["shoots", "keyword"]) $(`#mode-${name}`).ariaPressed = name === mode;
+    resumed = mode === "shoots" ? left : null;
     show(NOTHING);
     emit("mode");
     load();
@@ -101,6 +118,7 @@ combo($("#filter-keyword"), {
 });
 $("#filter-keyword").addEventListener("input", ({ target }) => target.value || filter({ keyword: "" }));
 $("#filter-keyword").addEventListener("blur", drawFilters);
+$("#among").onclick = widen;
 $("#mode-shoots").onclick = () => setMode("shoots");
 $("#mode-keyword").onclick = () => setMode("keyword");
 
@@ -113,8 +131,10 @@ on("sought", () => {
 });
 on("decided", () => state.mode === "keyword" && load());
 on("status", (before) => {
-  if (state.status.catalog && before.catalog !== state.status.catalog) Promise.all([load(), loadFolders()]);
-  else if (state.mode === "keyword" && !state.photos.length && before.embedded !== state.status.embedded) load();
+  if (state.status.catalog && before.catalog !== state.status.catalog) {
+    left = resumed = null;
+    Promise.all([load(), loadFolders()]);
+  } else if (state.mode === "keyword" && !state.photos.length && before.embedded !== state.status.embedded) load();
   drawEmpty();
 });
 addEventListener("pagehide", () => sessionStorage.setItem(PLACE, JSON.stringify({ filters, photo: place.photo })));
