@@ -25,6 +25,7 @@ from tagwright.vision import Encoder, open_encoder
 
 WORTHWHILE = 0.002
 TABLE_PHOTOS = 1_000
+AFTER_TRAINING = {"neighbours", "votes", "alpha", "nodes", "exemplars", "delta"}
 
 SEEDS = {"labels": (5, 10, 20, 40), "sharpness": (5, 20, 60), "centring": (0, 0.5, 1)}
 GROUPS = {"users_a_group": (100, 300, 1000, 4000)}
@@ -32,8 +33,8 @@ NEIGHBOURS = {"neighbours": (0.25, 0.5, 1, 2), "rarity": (0, 1, 2)}
 WALK = {"alpha": (0.1, 0.25, 0.5, 0.75), "nodes": (10, 20, 30), "exemplars": (4, 8, 16)}
 MATCHES = {
     "neighbours": (2, 3, 4, 6, 10, 15, 25),
-    "dimensions": (8, 16, 32, 64, 128),
-    "centres": (8, 16, 32, 100),
+    "dimensions": (8, 16, 32, 64),
+    "centres": (8, 16, 32),
 }
 GRIDS = {
     "cooccurrence": GROUPS | SEEDS,
@@ -52,15 +53,19 @@ class Validation:
     def __init__(self, split: Split, encoder: Encoder | None) -> None:
         self._split, self._encoder = split, encoder
         self._corpora = {id(trial.train): Corpus.build(trial.train) for trial in split.trials(False)}
+        self._learned = {}
         self.precision = cache(self._precision)
 
     def _precision(self, method: str, **parameters: float) -> float:
         kind = method_named(method)
+        training = [item for item in parameters.items() if item[0] not in AFTER_TRAINING]
         setting = Setting(user_cache_path("tagwright"), self._encoder, parameters=parameters)
 
         def fit(train: Sequence[Partition]) -> Model:
-            corpus = self._corpora[id(train)]
-            return Model(method, kind(corpus, kind.learn(corpus, setting), setting))
+            corpus, key = self._corpora[id(train)], (id(train), method, *training)
+            if key not in self._learned:
+                self._learned[key] = kind.learn(corpus, setting)
+            return Model(method, kind(corpus, self._learned[key], setting))
 
         answers = run(self._split, Contender(method, fit, observes=False))
         return answers.select(pl.col("tags").list.set_intersection("truth").list.len().mean()).item() / 5

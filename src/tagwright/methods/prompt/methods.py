@@ -127,6 +127,8 @@ class _Part(Method):
 class Cooccurrence(_Part):
     """Each seed proposes itself and its five strongest partners."""
 
+    defaults = Options(labels=5, sharpness=60.0, centring=0.0)
+
     def _weigh(self, evidence: Evidence) -> tuple[csr_array, list[tuple[csr_array, str]]]:
         return evidence.cooccurrence, [(evidence.cooccurrence, _PARTNERED)]
 
@@ -134,12 +136,16 @@ class Cooccurrence(_Part):
 class Voting(_Part):
     """The photos described most alike vote for their tags."""
 
+    defaults = Options(labels=5)
+
     def _weigh(self, evidence: Evidence) -> tuple[csr_array, list[tuple[csr_array, str]]]:
         return evidence.votes, [(evidence.votes, _VOTED)]
 
 
 class RandomWalk(_Part):
     """The seeds, ranked by a walk that starts from their kernel densities."""
+
+    defaults = Options(labels=5, centring=0.0)
 
     def _weigh(self, evidence: Evidence) -> tuple[csr_array, list[tuple[csr_array, str]]]:
         return evidence.walked(scaled(evidence.densities(evidence.showable(evidence.seeds)))), []

@@ -30,7 +30,7 @@ class Options:
 
     centres: int = 16
     """Of each layer's VLAD."""
-    dimensions: int = 64
+    dimensions: int = 32
     neighbours: int = 10
     delta: float = 0.8
     """`walk`: the share of visual similarity in eq. 5."""

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from tagwright.methods import scoring
 from tagwright.methods.base import Arrays, Candidates, Query, Setting
 from tagwright.methods.wtr.clustering import assign, cluster, router
-from tagwright.methods.wtr.features import FeatureMethod
+from tagwright.methods.wtr.features import FeatureMethod, Options
 from tagwright.photo import Array
 from tagwright.stats.corpus import Corpus
 from tagwright.stats.history import Histories
@@ -52,6 +52,8 @@ class Knn(FeatureMethod):
 
 class Wtr(Knn):
     """As `Knn`, within the cluster that an SVM picks, and by weighted distance."""
+
+    defaults = Options(centres=8, dimensions=8, neighbours=4)
 
     @classmethod
     def learn(cls, corpus: Corpus, setting: Setting) -> Arrays:
