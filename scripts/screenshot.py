@@ -19,7 +19,7 @@ def main(picture: Path) -> None:
             page.set_default_timeout(120_000)
             page.goto(address)
             page.wait_for_selector("#why img[data-state=load]")
-            page.keyboard.press("0")
+            page.keyboard.press("1")
             page.wait_for_selector("#pending")
             page.keyboard.press("ArrowRight")
             page.wait_for_timeout(7000)  # for the pictures to come, and the message to go
