@@ -36,6 +36,15 @@ def png_bomb():
     return b"\x89PNG\r\n\x1a\n" + chunk(b"zTXt", text) + chunk(b"IEND", b"")
 
 
+def box(kind, content):
+    return (len(content) + 8).to_bytes(4) + kind + content
+
+
+def endless_heic():
+    table = bytes(6) + b"\0\1" + b"\0\1\0\0\xff\xff"  # one item of 65,535 extents that take no room
+    return box(b"ftyp", b"heic") + box(b"meta", bytes(4) + box(b"pitm", bytes(6)) + box(b"iloc", table))
+
+
 HOSTILE = {
     "large.xmp": (lambda: xmp(" " * (33 << 20)), "limit of 32 MB"),
     "deep.xmp": (lambda: xmp("<dc:a>" * 100_000), "limit of 100 levels"),
@@ -52,6 +61,7 @@ HOSTILE = {
     ),
     "levels.xmp": (lambda: xmp(field("lr:hierarchicalSubject", "a|" * 200)), "100 levels"),
     "laughs.xmp": (lambda: f'<!DOCTYPE x [<!ENTITY e0 "ha">{LAUGHS}]>'.encode() + xmp("&e9;"), "DOCTYPE"),
+    "extents.heic": (endless_heic, "table of items is damaged"),
     "bomb.png": (png_bomb, "limit of 32 MB"),
     "segments.jpg": (lambda: b"\xff\xd8" + segment(0xFE, b"") * 300_000, "200,000 parts"),
 }

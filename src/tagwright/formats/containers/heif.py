@@ -71,6 +71,8 @@ class Heif(Container):
             take(2)  # the data reference
             base, count = take(base_size), take(2)
             check_count(parts := parts + count + 1)
+            if count > 1 and not length_size:  # Each would be the whole file, and take no room here.
+                raise FormatError("its table of items is damaged")
             extents = []
             for _ in range(count):
                 take(index_size if version else 0)
