@@ -9,6 +9,7 @@ import json
 import os
 import sys
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
@@ -67,6 +68,9 @@ def rclip():
 
 
 def main():
+    warnings.simplefilter("ignore")
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     rival, *jobs = sys.argv[1:]
     embed, rates = {"usual": usual, "rclip": rclip}[rival](), []
     for photos, folder in zip(jobs[::2], jobs[1::2], strict=True):

@@ -25,7 +25,7 @@ from tagwright.vision.siglip.tokens import BATCH
 from tagwright.vision.siglip.towers import Tower
 
 LEFT_IN_FLOAT = {"vision_model.encoder.layers.0.fc2"}
-"""Rounding at these sites does more harm than at any other."""
+"""Rounding at this site does more harm than at any other."""
 HEADROOM = 1.1
 """How much wider than the range seen here each channel's range is made."""
 
@@ -43,21 +43,33 @@ class Watched(Tower):
         return super().project(x, site, layers)
 
 
-def scales(moments, weight_sizes, *, sparse):
+def least_room(site):
+    """Every channel gets at least the room of the channel at this quantile.
+
+    In the later feed-forward layers a channel stands for a subject, such as spiders, and fires hard when
+    that appears, however quiet it was in the samples.
+    """
+    *_, layer, kind = site.split(".")
+    if kind != "fc2":
+        return 0.1
+    return 0.99 if int(layer) >= 6 else 0.6
+
+
+def scales(site, moments, weight_sizes):
     """Each channel's step, code for zero, and mean.
 
     A coarse step blurs the channel; a fine one shrinks its weights, which blurs those. The two errors balance
     at the root of the channel's deviation over its weights' size, as in SmoothQuant. No step is so fine that
-    its channel overflows, and a channel that hardly fired here gets the room of an ordinary one.
+    its channel overflows.
     """
     lows, highs, means, squares = np.moveaxis(np.array(moments, np.float64), 1, 0)
     mean = means.mean(0)
     variance = np.maximum(squares.mean(0) - mean**2, 0)
     above, below = HEADROOM * (highs.max(0) - mean), HEADROOM * (mean - lows.min(0)) + 1e-3
-    span = np.maximum(above, np.quantile(above, 0.6 if sparse else 0.1)) + below
+    span = np.maximum(above, np.quantile(above, least_room(site))) + below
     balanced = (variance + 0.3 * np.median(variance)) ** 0.25 / np.sqrt(weight_sizes)
     finest = span / 255
-    step = np.maximum(finest, balanced * np.quantile(finest / balanced, 0.5 if sparse else 0.9))
+    step = np.maximum(finest, balanced * np.quantile(finest / balanced, 0.5 if site.endswith("fc2") else 0.9))
     return np.array([step, np.rint(255 * below / span - mean / step), mean], np.float32)
 
 
@@ -73,7 +85,7 @@ def calibrate(weights, kind, samples, checks):
             rows = values.reshape(-1, values.shape[-1])
             moments[site].append([rows.min(0), rows.max(0), rows.mean(0), (rows**2).mean(0)])
     return {kind: unit(np.concatenate([network.run(**inputs)[-1] for inputs in checks]))} | {
-        site: scales(moments[site], sizes, sparse=site.endswith("fc2"))
+        site: scales(site, moments[site], sizes)
         for site, sizes in tower.weight_sizes.items()
         if site not in LEFT_IN_FLOAT
     }

@@ -14,7 +14,7 @@ from tagwright.vision.runtimes import Network, OnnxRuntime, OpenVino
 
 T = TypeVar("T")
 
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 """Raise this when the code that builds a graph, or the shipped calibration, changes."""
 _REFUSED = b""
 """Kept in place of a graph that failed its check."""
