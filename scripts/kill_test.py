@@ -84,7 +84,7 @@ def run(scene: Scene, command: str, seconds: float | None) -> tuple[float, bool]
     """The real command, forked with its modules loaded. Returns how long it ran, and if it was killed."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
-        ["__main__", "tagwright.api.write", "tagwright.api.index", "tagwright.cli.bars"]
+        ["tagwright.api.write", "tagwright.api.index", "tagwright.cli.bars", "PIL.Image"]
     )
     process = context.Process(target=run_quietly, args=(scene.arguments(command), scene.workspace.home))
     process.start()
@@ -135,11 +135,13 @@ def kill_at_random(work: Path, kills: int) -> None:
         if command != "index":
             reference.apply(command)
         written = reference.files()
-        seconds = min(trial(work, command, written, None)[0] for _ in range(2))
+        seconds, _ = trial(work, command, written, None)
         results: Counter[str] = Counter()
         while results.total() - results["finished"] < len(range(number, kills, len(COMMANDS))):
             moment = random.triangular(0, seconds, seconds)  # files change late in a run
-            results[trial(work, command, written, moment)[1]] += 1
+            ran, result = trial(work, command, written, moment)
+            results[result] += 1
+            seconds = ran if result == "finished" else seconds * 1.02  # keep up with the machine's pace
         print(f"{command}: {dict(results)}", flush=True)
 
 
