@@ -97,7 +97,7 @@ def measure(page: Page, folder: Path, home: Path, rounds: int) -> None:
             show(f"From a key to refreshed suggestions, {action}", spread(taken), "p95 100 ms")
         show("The same, selecting a shoot of 100", f"{time_key(page, 'Control+a'):.0f} ms")
 
-        gaps, elements = page.evaluate(SCROLL, 300)
+        gaps, elements = page.evaluate(SCROLL, 10 * rounds)
         show("Between frames while scrolling", spread(gaps))
         show("Most elements in the grid", f"{max(elements)}")
 
@@ -112,7 +112,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("work", type=Path)
     parser.add_argument("--photos", type=int, default=100_000)
-    parser.add_argument("--rounds", type=int, default=30, help="of four key presses")
+    parser.add_argument("--rounds", type=int, default=30, help="each is four key presses and ten frames")
     options = parser.parse_args()
     folder, home = prepare(options.work, options.photos)
     print(f"| {options.photos:,} synthetic photos | Measured | Target |\n|---|---|---|")

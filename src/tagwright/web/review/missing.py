@@ -22,7 +22,7 @@ def likelihoods(
     """
     numbers = photos["number"].to_numpy()
     seen = numbers < len(vectors)
-    seen[seen] = vectors[numbers[seen], 0] != 0
+    seen[seen] = np.einsum("ij,ij->i", vectors, vectors)[numbers[seen]] > 0
     scores: Array = (
         _in_shoot(photos["shoot"].to_numpy(), has, rejected) * 2 + _mentioned(photos, keyword) * 2.0
     )

@@ -28,7 +28,7 @@ const load = coalesced(async (outdated) => {
   try {
     const view = byKeyword ? ((await seek(among ? { among } : filters)) ?? NOTHING) : (resumed ?? (await api("view", { filters })));
     if (!byKeyword) [left, resumed] = [view, null];
-    if (!outdated()) show(view, byKeyword ? {} : place);
+    if (!outdated()) show(view, byKeyword ? { selected: state.selected } : place);
   } finally {
     loading = false;
     drawEmpty();
