@@ -27,7 +27,8 @@ class Describer:
     def __init__(self, setting: Setting) -> None:
         from tagwright.vision.resnet import ResNet18
 
-        self._network, self._progress = ResNet18(setting.cache, setting.progress), setting.progress
+        self._network = ResNet18(setting.cache, exact=False, progress=setting.progress)
+        self._progress = setting.progress
         self._unreadable: set[_Version] = set()
 
     def describe(self, paths: Sequence[str]) -> Iterator[list[Array] | None]:

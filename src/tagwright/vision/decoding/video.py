@@ -19,13 +19,7 @@ def read(file: BinaryIO, side: int, frames: int) -> list[Image.Image]:
 
     file.seek(0)
     try:
-        container = av.open(
-            file,
-            "r",
-            container_options=_SAFE,
-            options={"max_pixels": str(MAX_PIXELS)},
-            metadata_errors="ignore",
-        )
+        container = av.open(file, "r", container_options=_SAFE, options={"max_pixels": str(MAX_PIXELS)})
     except (av.FFmpegError, OSError):
         return []
     with container:
