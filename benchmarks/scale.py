@@ -84,7 +84,6 @@ def run_rival(folder: Path, name: str, epochs: int, limit: float | None) -> tupl
 def rival(name: str, folder: str, epochs: int) -> None:
     """Runs in the rival's process, and notes when training and answering end."""
     from benchmarks.rivals import FastText, Omikuji
-
     from tagwright.formats.tables import read_batch, read_table
 
     with Path(folder, "marks").open("w") as marks:

@@ -149,7 +149,7 @@ TARGETS: dict[str, tuple[Callable[[Path], object], str, Callable[[], list[bytes]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parser", choices=TARGETS)
-    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--seconds", type=int, default=600, help="of CPU time")
     parser.add_argument("--folder", type=Path, help="for the inputs and findings; default: a temporary one")
     options = parser.parse_args()
     check, name, seeds = TARGETS[options.parser]
@@ -158,7 +158,7 @@ def main() -> None:
     for number, seed in enumerate(seeds()):
         (corpus / f"seed-{number}").write_bytes(seed[:MAX_BYTES])
     findings: set[str] = set()
-    runs, started, cpu = 0, time.monotonic(), time.process_time()
+    runs, started = 0, time.process_time()
 
     def run(data: bytes) -> None:
         nonlocal runs
@@ -174,9 +174,8 @@ def main() -> None:
                 findings.add(kind)
                 (folder / f"finding-{kind}").write_bytes(data)
                 traceback.print_exc()
-        if (seconds := time.monotonic() - started) >= options.seconds:
-            spent = f"{seconds:.0f} s ({time.process_time() - cpu:.0f} s of CPU)"
-            print(f"{folder}: {runs:,} inputs in {spent}, {len(findings)} findings", flush=True)
+        if (seconds := time.process_time() - started) >= options.seconds:
+            print(f"{folder}: {runs:,} inputs in {seconds:.0f} s, {len(findings)} findings", flush=True)
             os._exit(bool(findings))  # libFuzzer never returns.
 
     limits = [f"-max_len={MAX_BYTES}", "-timeout=60", "-rss_limit_mb=1024"]

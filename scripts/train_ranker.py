@@ -22,7 +22,9 @@ from tagwright.vision import open_encoder
 
 SETS = (*datasets.LIBRARIES, *datasets.TABLES)
 
-# Every set weighs the same, and within it each situation has this share.
+_TABLE_WEIGHT, _LIBRARY_BLUR = 1.5, 0.2
+
+# How much a photo weighs in each situation, as a share of its set.
 _OF_A_LIBRARY = {"new shoot": 0.5, "rest of shoot": 0.05, "next photo": 0.22, "some tags": 0.23}
 _OF_A_TABLE = {"table": 0.5, "small table": 0.2, "table, some tags": 0.07} | {
     situation: 0.23 * share for situation, share in _OF_A_LIBRARY.items()
@@ -42,14 +44,16 @@ def lessons_of(name: str) -> list[Lesson]:
 
 
 def ranker_from(lessons: Mapping[str, list[Lesson]], names: Iterable[str], recipe: Recipe) -> Ranker:
-    chosen, weights = [], []
+    chosen, weights, blurs = [], [], []
     for name in names:
-        shares, photos = _OF_A_LIBRARY if name in datasets.LIBRARIES else _OF_A_TABLE, Counter[str]()
+        is_library, photos = name in datasets.LIBRARIES, Counter[str]()
+        shares, weight = (_OF_A_LIBRARY, 1) if is_library else (_OF_A_TABLE, _TABLE_WEIGHT)
         for lesson in lessons[name]:
             photos[lesson.situation] += lesson.table.photo_count
         chosen += lessons[name]
-        weights += [shares[lesson.situation] / photos[lesson.situation] for lesson in lessons[name]]
-    return fit(chosen, weights, recipe)
+        blurs += [_LIBRARY_BLUR * is_library] * len(lessons[name])
+        weights += [weight * shares[lesson.situation] / photos[lesson.situation] for lesson in lessons[name]]
+    return fit(chosen, weights, blurs, recipe)
 
 
 def main() -> None:

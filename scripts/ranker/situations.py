@@ -15,7 +15,7 @@ PHOTOS_A_USER = 20
 
 
 def of_library(
-    photos: Batch, setting: Setting, random: np.random.Generator, rounds: int = 4
+    photos: Batch, setting: Setting, random: np.random.Generator, rounds: int = 8
 ) -> Iterator[Lesson]:
     """Each shoot from the photos before it, after it, around it or just a few; whole, and photo by photo."""
     days = photos["taken"].dt.epoch("s").to_numpy() / 86_400
@@ -27,7 +27,11 @@ def of_library(
             around = np.flatnonzero((shoots != shoot) & (random.random(len(shoots)) < random.uniform(0.3, 1)))
             history = (before, after[::-1], around, _few(before, after, random))[turn % 4]
             yield from _shoot(
-                _thinned(photos, random), history[-1000:], asked[:: 1 - 2 * (turn % 2)], setting, random
+                _thinned(photos if turn < 4 else _by_another(photos, random), random),
+                history[-1000:],
+                asked[:: 1 - 2 * (turn % 2)],
+                setting,
+                random,
             )
 
 
@@ -66,6 +70,9 @@ def heavy_users(train: Batch, count: int = 12) -> Iterator[Batch]:
 def _shoot(
     photos: Batch, history: np.ndarray, asked: np.ndarray, setting: Setting, random: np.random.Generator
 ) -> Iterator[Lesson]:
+    asked = asked[photos["tags"].list.len().to_numpy()[asked] > 0]
+    if not len(asked):
+        return
     if random.random() < 0.06:
         setting = replace(setting, encoder=None)  # as with an encoder that reads no words
     model = Model.fit([photos[history]], setting=setting)
@@ -77,7 +84,7 @@ def _shoot(
         halfway.observe(photos[asked[done]])
         if done.any() and not done.all():
             yield lesson("rest of shoot", halfway, fresh[asked[~done]])
-    for position in np.flatnonzero(random.random(len(asked)) < 0.6):
+    for position in np.flatnonzero(random.random(len(asked)) < 0.4):
         model.observe(photos[asked[:position]])
         one = fresh[asked[[position]]]
         yield lesson("next photo", model, one)
@@ -86,7 +93,15 @@ def _shoot(
 
 def _few(before: np.ndarray, after: np.ndarray, random: np.random.Generator) -> np.ndarray:
     side = before if random.random() < 0.5 else after[::-1]
-    return side[::-1][: int(10 ** random.uniform(0, 1.8)) * (random.random() < 0.8)]
+    return side[::-1][: int(10 ** random.uniform(0, 1.8)) * (random.random() < 0.7)]
+
+
+def _by_another(photos: Batch, random: np.random.Generator) -> Batch:
+    """As if tagged by someone who has no use for some words: any, the rare, or the constant ones."""
+    words, uses = photos["tags"].explode().drop_nulls().value_counts().sort("tags").get_columns()
+    bias = (1, 2 / uses.to_numpy(), uses.to_numpy() / 10)[random.integers(3)]
+    unused = words.filter(random.random(len(words)) < np.minimum(random.uniform(0.2, 0.6) * bias, 0.9))
+    return photos.with_columns(pl.col("tags").list.filter(~pl.element().is_in(unused.to_list())))
 
 
 def _thinned(photos: Batch, random: np.random.Generator) -> Batch:

@@ -131,4 +131,4 @@ def with_vectors(batch: Batch, vectors: Array) -> Batch:
     if not vectors.size:
         return batch.with_columns(vector=pl.lit(None, SCHEMA["vector"]))
     column = pl.Series(vectors.astype(np.float32, copy=False)).cast(SCHEMA["vector"])
-    return batch.with_columns(vector=pl.when(pl.Series(vectors.any(axis=1))).then(column))
+    return batch.with_columns(vector=pl.when(pl.Series(np.asarray(vectors.any(axis=1)))).then(column))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from math import asin, atan2, degrees
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -70,8 +71,8 @@ class Gazetteer:
         points = geonames.on_sphere(lat[valid], lon[valid])
         towns = self._nearest(lat[valid], points)
         cities = arrays["city"][towns]
-        names = {
-            town: (self._name(town), self._name(city), *map(self._name, arrays["within"][town].tolist()))
+        names: dict[int, list[Any]] = {
+            town: [*map(self._name, (town, city, *arrays["within"][town].tolist()))]
             for town, city in set(zip(towns.tolist(), cities.tolist(), strict=True))
         }
         columns = (

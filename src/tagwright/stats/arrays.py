@@ -16,7 +16,7 @@ _Record = TypeVar("_Record")
 
 def flatten(record: Any, prefix: str = "") -> dict[str, Array]:
     """The arrays in a dataclass and in those nested in it, by dotted name."""
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for column in fields(record):
         value, name = getattr(record, column.name), prefix + column.name
         arrays.update(flatten(value, f"{name}.") if is_dataclass(value) else {name: value})

@@ -122,7 +122,7 @@ class Corpus:
         )
         release(flatten(rows).values())
         spellings_used = Ragged.from_rows(user, spelling.astype(np.int32), len(users))
-        names = Ragged.from_texts(pl.Series(users, dtype=pl.String))
+        names = Ragged.from_texts(users)
         return cls(rows, owners, vocabulary, names, by_user, spellings_used, times.astype(np.int32))
 
 

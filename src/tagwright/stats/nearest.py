@@ -1,4 +1,4 @@
-"""The corpus photos whose vectors are nearest to a query's: exact, or through FAISS where that is too slow."""
+"""The corpus photos nearest to a vector: exact, or through FAISS where that is too slow."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -85,6 +85,7 @@ def _index(vectors: Array, sample: Array, centre: Array) -> Array:
     reduced = min(_REDUCED_DIMENSIONS, vectors.shape[1], len(sample))
     lists = max(1, min(int(len(vectors) ** 0.5), len(sample) // 40))
     index = faiss.index_factory(vectors.shape[1], f"PCA{reduced},IVF{lists},SQ8")
+    faiss.extract_index_ivf(index).cp.min_points_per_centroid = 1
     index.train(centred(sample, centre))
     faiss.extract_index_ivf(index).nprobe = min(_LISTS_SEARCHED, lists // 2 + 1)
     for start in range(0, len(vectors), _FITTED_ON):

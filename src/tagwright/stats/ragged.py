@@ -1,12 +1,11 @@
 """Rows of different lengths in two flat arrays, which can be memory-mapped."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from tagwright.photo import Array
 
@@ -20,7 +19,7 @@ def offsets_of(lengths: Array) -> Array:
 def spans(starts: Array, lengths: Array) -> Array:
     """`range(start, start + length)` for each pair, joined."""
     offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    return np.asarray(np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths))
 
 
 def tally(keys: Array) -> tuple[Array, Array]:
@@ -76,11 +75,11 @@ class Ragged:
         return cls(offsets_of(np.bincount(rows, minlength=count)), values)
 
     @classmethod
-    def from_texts(cls, texts: pl.Series) -> Self:
-        """Each text as its UTF-8 bytes; a missing one is empty."""
-        texts = texts.fill_null("")
-        joined = texts.str.join("").cast(pl.Binary).item()
-        return cls(offsets_of(texts.str.len_bytes().to_numpy()), np.frombuffer(joined, np.uint8))
+    def from_texts(cls, texts: Iterable[str]) -> Self:
+        """Each text as its UTF-8 bytes."""
+        encoded = [text.encode() for text in texts]
+        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        return cls(offsets_of(lengths), np.frombuffer(b"".join(encoded), np.uint8))
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:

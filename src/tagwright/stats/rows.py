@@ -10,7 +10,7 @@ import polars as pl
 from tagwright.keywords import Keyword
 from tagwright.photo import Array, Batch, vectors_of
 from tagwright.stats.ragged import Ragged, offsets_of
-from tagwright.stats.text import exact_keys, phrases, plain, whole_terms
+from tagwright.stats.text import exact_keys, phrases, terms_of, written
 
 TITLE_CHARACTERS = 200
 DESCRIPTION_CHARACTERS = 500
@@ -102,34 +102,28 @@ class Rows:
 
 def encode(batch: Batch) -> tuple[Rows, list[Keyword]]:
     """Rows whose tags are positions in the list of keywords, ready for `Rows.renumbered`."""
-    text = batch.select(
-        plain(pl.col("title").str.slice(0, TITLE_CHARACTERS)),
-        plain(pl.col("description").str.slice(0, DESCRIPTION_CHARACTERS)),
-        plain(pl.col("camera")),
-        plain(pl.col("groups").list.join(" ").str.slice(-TITLE_CHARACTERS)),
-    )
     (tag_offsets, tags), (rejected_offsets, rejected) = _flat(batch["tags"]), _flat(batch["rejected"])
     keywords, positions = factorize(pl.concat([tags, rejected]))
     given = Ragged(tag_offsets, positions[: len(tags)])
     group_offsets, groups = _flat(batch["groups"])
     label_offsets, labels = _flat(batch["visual_tags"])
-    ids = Ragged.from_texts(batch["id"])
+    ids = Ragged.from_texts(batch["id"].to_list())
     rows = Rows(
         ids=ids,
         keys=exact_keys(ids),
         days=batch["taken"].to_physical().to_numpy() / _MICROSECONDS_A_DAY,
         places=np.column_stack([batch["lat"].to_numpy(), batch["lon"].to_numpy()]).astype(np.float32),
-        cameras=whole_terms(text["camera"]),
+        cameras=_terms(batch["camera"]),
         tags=given,
         spellings=given,
         rejected=Ragged(rejected_offsets, positions[len(tags) :]),
-        title=phrases(text["title"], 3).by_row(len(batch)),
-        description=phrases(text["description"], 2).by_row(len(batch)),
+        title=_phrases(written(batch["title"].to_list(), TITLE_CHARACTERS), 3),
+        description=_phrases(written(batch["description"].to_list(), DESCRIPTION_CHARACTERS), 2),
         groups=Ragged(group_offsets, _terms(groups)),
-        group_words=phrases(text["groups"], 2).by_row(len(batch)),
+        group_words=_phrases(written(joined_groups(batch)), 2),
         visual_tags=Ragged(label_offsets, _terms(labels.struct.field("tag"))),
         confidences=Ragged(label_offsets, labels.struct.field("score").to_numpy().astype(np.float32)),
-        images=Ragged.from_texts(batch["image"]),
+        images=Ragged.from_texts(path or "" for path in batch["image"].to_list()),
         vectors=_unit_vectors(vectors_of(batch)),
     )
     return rows, keywords
@@ -141,14 +135,26 @@ def factorize(texts: pl.Series) -> tuple[list[str], Array]:
     return distinct.to_list(), texts.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
 
 
+def joined_groups(batch: Batch) -> list[str]:
+    """Each photo's folder or albums as one text. The end of a long path says most."""
+    return [text[-TITLE_CHARACTERS:] for text in batch["groups"].list.join(", ").to_list()]
+
+
 def _flat(lists: pl.Series) -> tuple[Array, pl.Series]:
     return offsets_of(lists.list.len().to_numpy()), lists.explode(empty_as_null=False, keep_nulls=False)
 
 
 def _terms(texts: pl.Series) -> Array:
-    if texts.is_empty():
-        return np.zeros(0, np.uint32)
-    return whole_terms(pl.select(plain(pl.lit(texts))).to_series())
+    if texts.null_count() == len(texts):
+        return np.zeros(len(texts), np.uint32)
+    distinct, positions = factorize(texts.fill_null(""))
+    return terms_of(distinct)[positions]
+
+
+def _phrases(texts: list[str], longest: int) -> Ragged:
+    if not any(texts):
+        return Ragged(np.zeros(len(texts) + 1, np.int64), np.zeros(0, np.uint32))
+    return phrases(texts, longest).by_row(len(texts))
 
 
 def _unit_vectors(vectors: Array) -> Ragged:

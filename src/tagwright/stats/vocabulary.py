@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from tagwright.keywords import Keyword, fold, leaf
 from tagwright.photo import Array
@@ -56,7 +55,7 @@ class Vocabulary:
         first = np.unique(tag_of, return_index=True)[1]
         terms = terms_of([leaf(words[spelling]) for spelling in first])
         unused = np.zeros(len(first), np.int64)
-        return cls(Ragged.from_texts(pl.Series(words, dtype=pl.String)), tag_of, first, terms, unused, unused)
+        return cls(Ragged.from_texts(words), tag_of, first, terms, unused, unused)
 
     def __len__(self) -> int:
         return len(self.usual)
@@ -109,7 +108,7 @@ class Vocabulary:
         unused = np.zeros(len(first), np.int64)
         longer = replace(
             self,
-            spellings=Ragged.concatenate([self.spellings, Ragged.from_texts(pl.Series(words))]),
+            spellings=Ragged.concatenate([self.spellings, Ragged.from_texts(words)]),
             tag_of=np.append(self.tag_of, tags),
             usual=np.append(self.usual, spellings[first]),
             terms=np.append(self.terms, terms_of([leaf(words[index]) for index in first])),

@@ -7,7 +7,7 @@ from tagwright.methods.default.evidence import Evidence
 from tagwright.methods.default.knowledge import Knowledge
 from tagwright.methods.default.ranker import SHIPPED, Ranker
 from tagwright.methods.default.reasons import Reasons
-from tagwright.methods.default.restraint import restrained
+from tagwright.methods.default.rejections import despite_rejections
 from tagwright.methods.default.spelling import Spelling
 from tagwright.methods.default.table import is_tag
 from tagwright.stats.corpus import Corpus
@@ -33,7 +33,7 @@ class Default(Method):
         return Candidates(
             rows,
             np.where(is_tag(columns), columns, -1 - pairs),
-            restrained(evidence, pairs, chances),
+            despite_rejections(evidence, pairs, chances),
             Reasons(evidence, pairs),
             Spelling(self.known, evidence),
             evidence.from_photo[pairs],

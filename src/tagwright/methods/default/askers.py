@@ -38,6 +38,7 @@ class Askers:
             self.of_row[self.in_order], query.rows.days[self.in_order]
         )
 
+        self.history_sizes = np.array([len(history) for history in self.histories])[self.of_row]
         self._tags = np.concatenate([history.tags for history in self.histories])
         self._counts = np.concatenate([history.counts for history in self.histories])
         self._users = np.repeat(np.arange(len(self.histories)), [len(h.tags) for h in self.histories])

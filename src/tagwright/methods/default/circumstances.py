@@ -1,4 +1,4 @@
-"""Evidence on place, date and camera keywords: whether this person uses that kind, and whether the photo agrees."""
+"""Place, date and camera keywords: whether this person uses that kind, and whether the photo agrees."""
 
 import numpy as np
 
@@ -7,6 +7,16 @@ from tagwright.methods.default.kinds import Kind
 from tagwright.methods.default.table import Table
 from tagwright.photo import Array
 from tagwright.stats.ragged import look_up
+
+_PHOTOS_TO_SHOW_A_HABIT = 30
+
+
+def wanted_kinds(rates: Array, history_sizes: Array) -> Array:
+    """By photo and kind, whether to coin such words: if the owner uses them, or for places, may yet."""
+    wanted = rates > 0
+    places = slice(Kind.CITY, Kind.CONTINENT + 1)
+    wanted[:, places] = (wanted[:, places].any(axis=1) | (history_sizes < _PHOTOS_TO_SHOW_A_HABIT))[:, None]
+    return wanted
 
 
 def fill_kinds(table: Table, kinds: Array, facts: list[Fact], fact_of_pair: Array, rates: Array) -> Array:

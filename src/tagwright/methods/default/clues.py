@@ -20,9 +20,7 @@ class Source(IntEnum):
     DESCRIPTION = 1
     SPOT = 2
     AREA = 3
-    DATE = 4
-    CAMERA = 5
-    TAG = 6
+    TAG = 4
 
 
 @dataclass(frozen=True)
@@ -39,8 +37,6 @@ class Clues:
             *((text.rows, text.values, Source.TITLE) for text in headlines(photos)),
             (photos.description.rows, photos.description.values, Source.DESCRIPTION),
             *_cells(photos.places),
-            *_dates(photos.days),
-            (np.flatnonzero(photos.cameras), _salted(photos.cameras[photos.cameras > 0], 1), Source.CAMERA),
             (photos.tags.rows, tag_clues(photos.tags.values), Source.TAG),
         ]
         keys = np.concatenate([pair(rows, terms) << 3 | source for rows, terms, source in parts])
@@ -68,14 +64,6 @@ def _cells(places: Array) -> list[tuple[Array, Array, Source]]:
         (np.repeat(rows, close.shape[1]), close.ravel(), Source.SPOT),
         (np.repeat(rows, wide.shape[1]), wide.ravel(), Source.AREA),
     ]
-
-
-def _dates(days: Array) -> list[tuple[Array, Array, Source]]:
-    rows = np.flatnonzero(np.isfinite(days))
-    dates = np.floor(days[rows]).astype("datetime64[D]")
-    months = dates.astype("datetime64[M]").astype(np.int64)
-    periods = (dates.astype(np.int64), months, months % 12, months // 12)
-    return [(rows, _salted(period, 4 + n), Source.DATE) for n, period in enumerate(periods)]
 
 
 def _salted(numbers: Array, salt: int) -> Array:

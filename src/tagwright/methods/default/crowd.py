@@ -16,7 +16,7 @@ from tagwright.stats.rows import Rows
 NEIGHBOURS = 40
 _TERMS_SEARCHED = 20
 _DOUBT = 1.5  # voices against every tag, so that one voice does not make a rule
-_WEIGHT_OF_SOURCE = np.array([1, 0.6, 1, 0.7, 0.5, 0.7, 1, 1], np.float32)
+_WEIGHT_OF_SOURCE = np.array([1, 0.6, 1, 0.7, 1, 1], np.float32)
 _TASTE = len(Source)
 
 
@@ -119,7 +119,7 @@ class Crowd:
             table["crowd.share"] = (table.of_tags(vocabulary.users) / members) ** 0.25
 
     def _ballots(self, photos: Rows, neighbours: Neighbours) -> tuple[Array, ...]:
-        """A vote for each tag of each neighbour. Many neighbours by one user count for little more than one."""
+        """A vote for each tag of each neighbour. Many by one user count for little more than one."""
         corpus = self._histories.corpus
         others = corpus.rows.keys[neighbours.photos] != photos.keys[neighbours.rows]
         usable = others & self._histories.usable(neighbours.photos) & (neighbours.likeness > 0)

@@ -7,7 +7,7 @@ import numpy as np
 from tagwright.methods.base import Query
 from tagwright.methods.default.agreement import Agreement, fellows
 from tagwright.methods.default.askers import Askers
-from tagwright.methods.default.circumstances import fill_kinds
+from tagwright.methods.default.circumstances import fill_kinds, wanted_kinds
 from tagwright.methods.default.clues import Clues, headlines
 from tagwright.methods.default.crowd import Crowd
 from tagwright.methods.default.facts import facts_of
@@ -59,10 +59,13 @@ class Evidence:
             [Picture(group, past, askers, words, known.public_tags) for group in looks] if words else []
         )
 
+        habits = Habits(askers, past, own.ballots)
+        kind_rates = habits.kind_rates(known.kinds.of(unpair(own.ballots.keys)[1], askers.vocabulary))
+
         proposals = [
             own.proposals(),
             *crowd.proposals(),
-            *offered.proposals(),
+            *offered.proposals(wanted_kinds(kind_rates, askers.history_sizes)),
             *(p.proposals() for p in pictures),
         ]
         table = self.table = _table(np.concatenate(proposals), askers, asked, known.commonest_tags)
@@ -74,16 +77,16 @@ class Evidence:
         self.from_photo = (self.mention_of_pair >= 0) | look_up(own_facts, self.fact_of_pair)
         for picture in pictures:
             picture.fill(table, asked)
-        habits = Habits(askers, past, own.ballots)
         habits.fill_usage(table)
         habits.fill_text(table, terms, overlaps, texts)
-        self.kind_rates = habits.kind_rates(known.kinds.of(unpair(own.ballots.keys)[1], askers.vocabulary))
         kinds = known.kinds.of(table.columns, askers.vocabulary)
-        self.kinds = fill_kinds(table, kinds, self.facts, self.fact_of_pair, self.kind_rates)
+        if pictures:
+            kinds = np.maximum(kinds, known.kinds_of_general(table.columns))
+        self.kinds = fill_kinds(table, kinds, self.facts, self.fact_of_pair, kind_rates)
         table["word.coined"] = ~is_tag(table.columns)
         table.of_photos["word.given"] = np.log1p(asked.tags.lengths)
 
-        kin = [Kin.of(picture, table, asked.tags, words) for picture in pictures] if words else []
+        kin = [Kin.of(picture, table, asked.tags) for picture in pictures]
         alike = fellows(askers, asked.days, asked.matrix(asked.dimensions))
         self.agreement = Agreement(
             known.index,

@@ -25,7 +25,7 @@ class Fact(NamedTuple):
     word: str
     kind: Kind
     source: str
-    """gps, text, date or camera."""
+    """gps, text, date, camera or picture."""
     strength: float
     within: Mapping[Kind, str]
     """The wider things that hold it, such as a town's country."""
@@ -63,13 +63,13 @@ def facts_of(photos: Batch, places: Array, text: TextMentions, gazetteer: Gazett
 def _places(places: Array, gazetteer: Gazetteer) -> Iterator[Fact]:
     for row, near in enumerate(gazetteer.near(*places.T)):
         if near and near.town_km < _BORDER_KM:
-            within = _within(near)
+            areas = within(near)
             if near.town_km < _TOWN_KM:
                 strength = _size(near.city_population) / (1 + near.town_km / 10)
-                yield Fact(row, near.city, Kind.CITY, "gps", strength, within)
+                yield Fact(row, near.city, Kind.CITY, "gps", strength, areas)
                 if near.town != near.city:
-                    yield Fact(row, near.town, Kind.CITY, "gps", 0.1, within)
-            yield from (Fact(row, name, kind, "gps", 1, within) for kind, name in within.items())
+                    yield Fact(row, near.town, Kind.CITY, "gps", 0.1, areas)
+            yield from (Fact(row, name, kind, "gps", 1, areas) for kind, name in areas.items())
 
 
 def _named_places(text: TextMentions, gazetteer: Gazetteer) -> Iterator[Fact]:
@@ -83,18 +83,18 @@ def _named_places(text: TextMentions, gazetteer: Gazetteer) -> Iterator[Fact]:
     places = [gazetteer.named(text.text(index)) for index in names[first].tolist()]
     for index, place in zip(names.tolist(), map(places.__getitem__, same.tolist()), strict=True):
         if place:
-            row, within = int(text.rows[index]), _within(place)
+            row, areas = int(text.rows[index]), within(place)
             strength = _size(place.population) * (0.6 if described[index] else 1)
             if place.kind == "town":
-                yield Fact(row, place.name, Kind.CITY, "text", strength, within)
+                yield Fact(row, place.name, Kind.CITY, "text", strength, areas)
             yield from (
-                Fact(row, within[kind], kind, "text", strength, within)
-                for kind in (Kind.REGION, Kind.COUNTRY)
+                Fact(row, areas[kind], kind, "text", strength, areas) for kind in (Kind.REGION, Kind.COUNTRY)
             )
 
 
-def _within(place: Nearby | Place) -> dict[Kind, str]:
-    return {Kind.REGION: place.region, Kind.COUNTRY: place.country, Kind.CONTINENT: place.continent}
+def within(place: Nearby | Place) -> dict[Kind, str]:
+    region = "" if place.region[-1:].isdigit() else place.region  # no one tags "Province 4"
+    return {Kind.REGION: region, Kind.COUNTRY: place.country, Kind.CONTINENT: place.continent}
 
 
 def _size(population: int) -> float:

@@ -39,12 +39,14 @@ class Habits:
         table["habit.coverage"], table["habit.persistence"] = look_up(coverage, at), look_up(persistence, at)
 
         tags = past.by_group(past.photos.tags.lengths)
-        history = np.array([len(history) for history in self._askers.histories])[self._askers.of_row]
+        history = self._askers.history_sizes
         table.of_photos.update(
             {
                 "habit.any": history > 0,
                 "habit.photos": np.log1p(np.minimum(history, 100)),
                 "habit.tags": np.log1p(tags / (self._photos + 1e-6)),
+                "habit.usual_coverage": past.by_group(coverage[columns], self._uses) / (tags + 1e-6),
+                "habit.usual_persistence": past.by_group(persistence[columns], self._uses) / (tags + 1e-6),
                 "habit.novelty": past.by_group(shoots[columns] == 1, self._uses) / (tags + 1e-6),
             }
         )
@@ -71,7 +73,7 @@ class Habits:
                 table[f"habit.{name}.{outcome}"] = look_up(np.log1p(2 * times), at)
 
     def kind_rates(self, kinds: Array) -> Array:
-        """For each asked photo and each kind, the share of the window with such a tag. `kinds` is by column."""
+        """By asked photo and kind, the share of the window with such a tag. `kinds` is by column."""
         photos, kind = unpair(tally(pair(self._uses, kinds[self._ballots.columns]))[0])
         past = self._past
         sums = np.bincount(

@@ -1,4 +1,4 @@
-"""What training learns from everyone's photos: the tags that go with each clue, and the photos that have it."""
+"""What training learns: the tags that go with each clue, and the photos that have it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -79,8 +79,8 @@ class Index:
         order = np.argsort(term, kind="stable")
         photos = Ragged.from_rows(term[order], rows[order].astype(np.int32), len(terms))
         as_tag = (as_tag / np.maximum(support, 1e-9)).astype(np.float32)
-        strengths = Ragged(photos.offsets, strengths[order])
-        return cls(terms, support.astype(np.float32), rarity, as_tag, tags, shares, photos, strengths)
+        of_photos = Ragged(photos.offsets, strengths[order])
+        return cls(terms, support.astype(np.float32), rarity, as_tag, tags, shares, photos, of_photos)
 
 
 @dataclass(frozen=True)

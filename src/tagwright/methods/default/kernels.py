@@ -6,7 +6,7 @@ from tagwright.methods.default.looks import UNKNOWN_GAP_DAYS, Looks
 from tagwright.methods.default.overlap import Overlap
 from tagwright.methods.default.past import Past
 from tagwright.methods.default.table import Signals
-from tagwright.photo import Array
+from tagwright.stats.ragged import look_up
 from tagwright.stats.rows import Rows
 
 _MOST_SIMILAR = 9
@@ -23,8 +23,7 @@ class Kernels:
         self.balance = past.balance[self._photos] * self.others
         self._voting = self.balance > 0
         self._apart = (asked.days[self._rows] - past.photos.days[self._photos]).astype(np.float32)
-        self._dated = np.isfinite(self._apart)
-        self.gaps = np.where(self._dated, np.abs(self._apart), np.float32(UNKNOWN_GAP_DAYS))
+        self.gaps = np.where(np.isnan(self._apart), np.float32(UNKNOWN_GAP_DAYS), np.abs(self._apart))
 
     def time(self) -> Signals:
         gaps, balance, voting = self.gaps, self.balance, self._voting
@@ -32,6 +31,11 @@ class Kernels:
         before = np.cumsum(np.append(0, voting))
         turn = self._past.links.offsets[:-1] + np.bincount(self._rows[earlier], minlength=len(self._asked))
         ranks = np.abs(before[:-1] + earlier - before[turn][self._rows]).astype(np.float32)
+        shoots = self._past.shoots[self._photos]
+        latest = look_up(
+            shoots, np.maximum(turn - 1, self._past.links.offsets[:-1]).clip(max=len(shoots) - 1)
+        )
+        outings = np.abs(shoots - latest[self._rows]).astype(np.float32)
         cameras = self._asked.cameras[self._rows]
         same_camera = (cameras == self._past.photos.cameras[self._photos]) & (cameras > 0)
         return {
@@ -42,8 +46,7 @@ class Kernels:
             "minutes": (1 + gaps / 0.003) ** -1.5 * voting,
             "hours": balance / (1 + np.square(np.square(gaps / 0.3))),
             "days": balance / (1 + (gaps / 6) ** 2),
-            "season": _cycle(gaps / 365.25, 6) * balance * ((gaps > 120) & self._dated),
-            "daytime": _cycle(gaps, 5) * balance * ((gaps > 2) & self._dated),
+            "outings": balance**2 * 0.6 ** np.minimum(outings, 30),
             "camera": same_camera * balance / np.sqrt(ranks + 10),
         }
 
@@ -90,7 +93,3 @@ class Kernels:
             "given_time": given / np.sqrt(self.gaps + 0.02),
             "given_sharp": shares**10 * self.balance,
         }
-
-
-def _cycle(turns: Array, sharpness: float) -> Array:
-    return np.asarray(np.exp(sharpness * (np.cos(2 * np.pi * (turns - np.floor(turns))) - 1)))

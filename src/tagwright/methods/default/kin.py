@@ -7,14 +7,13 @@ import numpy as np
 
 from tagwright.methods.default.picture import Picture
 from tagwright.methods.default.table import Table
-from tagwright.methods.default.words import Words
 from tagwright.photo import Array
 from tagwright.stats.ragged import Ragged, find, ranks_in_runs
 
 
 @dataclass(frozen=True)
 class Kin:
-    """For one group of photos. `alike` is a square over `columns`; `given` are positions in them, by photo."""
+    """For one group. `alike` is a square over `columns`; `given` are positions in them, by photo."""
 
     rows: Array
     columns: Array
@@ -22,12 +21,12 @@ class Kin:
     given: Ragged
 
     @classmethod
-    def of(cls, picture: Picture, table: Table, tags: Ragged, words: Words) -> Self:
+    def of(cls, picture: Picture, table: Table, tags: Ragged) -> Self:
         rows = picture.looks.rows
         given = tags.take(rows)
         at = find(picture.columns, given.values)
         used = np.union1d(table.within(rows, picture.columns)[2], at[at >= 0])
-        meanings = words.meanings(picture.vectors[used])
+        meanings = picture.meanings[used]
         alike = (meanings @ meanings.T).clip(0)
         np.fill_diagonal(alike, 0)
         return cls(

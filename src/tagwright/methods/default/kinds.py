@@ -12,8 +12,8 @@ from tagwright.methods.default.table import is_tag
 from tagwright.photo import Array
 from tagwright.stats.vocabulary import Vocabulary
 
-MONTHS = ("january", "february", "march", "april", "may", "june")
-MONTHS += ("july", "august", "september", "october", "november", "december")
+MONTHS = ["january", "february", "march", "april", "may", "june"]
+MONTHS += ["july", "august", "september", "october", "november", "december"]
 SEASONS = ("winter", "spring", "summer", "autumn")
 _YEAR = re.compile(r"(19|20)\d\d")
 _CAMERA = re.compile(

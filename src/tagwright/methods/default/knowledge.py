@@ -10,15 +10,17 @@ from tagwright.methods.base import Arrays, Setting
 from tagwright.methods.default.clues import Clues
 from tagwright.methods.default.crowd import NEIGHBOURS, Neighbours, neighbours_by_clues
 from tagwright.methods.default.index import Index
-from tagwright.methods.default.kinds import Kinds
+from tagwright.methods.default.kinds import Kind, Kinds
 from tagwright.methods.default.picture import MOST_PUBLIC_WORDS
 from tagwright.methods.default.style import Style
+from tagwright.methods.default.table import coined_column
 from tagwright.methods.default.words import Words
 from tagwright.methods.privacy import MIN_USERS
 from tagwright.photo import Array
 from tagwright.stats.arrays import flatten, unflatten
 from tagwright.stats.corpus import Corpus
 from tagwright.stats.nearest import EXACT_UP_TO, NearestVectors
+from tagwright.stats.ragged import find, look_up
 from tagwright.stats.rows import Rows
 
 _COMMONEST = 10
@@ -57,6 +59,19 @@ class Knowledge:
             rows = np.repeat(np.flatnonzero(asked.vectors.lengths), photos.shape[1])
             found["look"] = Neighbours(rows, photos.ravel(), cosines.ravel())
         return found
+
+    def kinds_of_general(self, columns: Array) -> Array:
+        """The kind of each column that is a place from the general vocabulary."""
+        places, kinds = self._general_places
+        return look_up(kinds, find(places, columns))
+
+    @cached_property
+    def _general_places(self) -> tuple[Array, Array]:
+        assert self.words
+        general = self.words.general
+        places = general.places[np.argsort(general.terms[general.places])]
+        kinds = [self.kinds.of_word(leaf(general.words[place])) or Kind.REGION for place in places]
+        return coined_column(general.terms[places]), np.array(kinds, np.int8)
 
     @cached_property
     def usual_style(self) -> Style | None:

@@ -16,7 +16,7 @@ _RIDGE = 0.6
 
 @dataclass(frozen=True)
 class Looks:
-    """Only photos with a vector are here. Matrices have a line for each of `rows`, a column for each of `photos`."""
+    """Only photos with a vector are here. Matrices are `rows` by `photos`."""
 
     group: int
     rows: Array
@@ -55,12 +55,22 @@ class Looks:
         np.fill_diagonal(gaps_among, 0)
         itself = asked.keys[rows, None] == past.photos.keys[photos]
         ridge = _ridge(cosines, among, balance, itself)
-        ridge_time = _ridge(_with_time(cosines, gaps), _with_time(among, gaps_among), balance, itself)
+        lately = balance * _lately(past.shoots[photos], gaps)
+        ridge_time = _ridge(_with_time(cosines, gaps), _with_time(among, gaps_among), lately, itself)
         return cls(group, rows, photos, links, here, there, centre, cosines, ridge, ridge_time)
 
 
 def _gaps(days: Array, others: Array) -> Array:
     return np.nan_to_num(np.abs(np.subtract.outer(days, others).astype(np.float32)), nan=UNKNOWN_GAP_DAYS)
+
+
+def _lately(shoots: Array, gaps: Array) -> Array:
+    """Weights around one that fall with the number of shoots between a photo and the asked: habits drift."""
+    if not len(shoots):
+        return np.zeros(0, np.float32)
+    nearest = np.unique(shoots[len(shoots) - 1 - gaps[:, ::-1].argmin(axis=1)])
+    weights = (1 + np.abs(shoots - nearest[:, None]).min(axis=0) / 5) ** -1.2
+    return np.asarray(weights / weights.mean(), np.float32)
 
 
 def _with_time(cosines: Array, gaps: Array) -> Array:
@@ -79,5 +89,5 @@ def _ridge(across: Array, among: Array, balance: Array, itself: Array) -> Array:
     # A photo that is in its own window gets the weights that it would get if it were not.
     weights[lines] -= inverse * (weights[lines, columns] / inverse[np.arange(len(lines)), columns])[:, None]
     even = balance * ~itself
-    rest: Array = (1 - weights.sum(axis=1, keepdims=True)) * even / (even.sum(axis=1, keepdims=True) + 1e-9)
-    return weights + rest
+    rest = (1 - weights.sum(axis=1, keepdims=True)) * even / (even.sum(axis=1, keepdims=True) + 1e-9)
+    return np.asarray(weights + rest)

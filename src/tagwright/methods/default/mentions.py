@@ -1,15 +1,13 @@
 """The phrases in a photo's own text."""
 
-import unicodedata
-
 import numpy as np
 import polars as pl
 
 from tagwright.methods.default.table import Signals
 from tagwright.photo import Batch
 from tagwright.stats.ragged import offsets_of, ranks_in_runs
-from tagwright.stats.rows import TITLE_CHARACTERS
-from tagwright.stats.text import Words, phrases, plain, written
+from tagwright.stats.rows import TITLE_CHARACTERS, joined_groups
+from tagwright.stats.text import Words, phrases, written
 
 FIELDS = ("title", "folder", "description")
 _DESCRIPTION_CHARACTERS = 1_500
@@ -21,21 +19,18 @@ class TextMentions:
     """Every phrase in the photos' titles, folder names and descriptions, with how it is written there."""
 
     def __init__(self, photos: Batch) -> None:
-        labels = pl.col("visual_tags").list.eval(pl.element().struct.field("tag"))
-        folder = (
-            pl.concat_list("groups", labels) if photos["visual_tags"].list.len().sum() else pl.col("groups")
-        )
-        fields = photos.select(
-            pl.col("title").str.slice(0, TITLE_CHARACTERS),
-            folder.list.join(", ").str.slice(-TITLE_CHARACTERS),
-            pl.col("description").str.slice(0, _DESCRIPTION_CHARACTERS),
-        )
-        texts = pl.concat(fields.get_columns()).to_frame("text")
-        texts = texts.select(plain=plain(pl.col("text")), written=written(pl.col("text")))
-        found, words = phrases(texts["plain"], _LONGEST_PHRASE), Words.of(texts["written"])
+        folders = joined_groups(photos)
+        if len(photos["visual_tags"].explode(empty_as_null=False)):
+            labels = photos["visual_tags"].list.eval(pl.element().struct.field("tag")).list.join(", ")
+            folders = [f"{folder}, {label}" for folder, label in zip(folders, labels, strict=True)]
+        texts = [
+            *written([*photos["title"].to_list(), *folders], 2 * TITLE_CHARACTERS),
+            *written(photos["description"].to_list(), _DESCRIPTION_CHARACTERS),
+        ]
+        found, words = phrases(texts, _LONGEST_PHRASE), Words.of(texts)
         self._words = words
 
-        # Polars' own idea of case would cost a pass per word; letters beyond ASCII count as capitals.
+        # An initial beyond ASCII counts as a capital, as many scripts have none.
         initials = words.data[words.starts]
         capital, digit = (initials > 127) | ((initials >= 65) & (initials <= 90)), initials <= 57
         position = ranks_in_runs(words.rows)
@@ -66,4 +61,4 @@ class TextMentions:
         self.ends = found.terms[first], found.terms[last]
 
     def text(self, index: int) -> str:
-        return unicodedata.normalize("NFC", self._words.text(self._first[index], self._last[index]))
+        return self._words.text(self._first[index], self._last[index])

@@ -23,11 +23,10 @@ class Offered:
         self._terms = np.append(text.terms, self._fact_terms)
         self._columns = askers.columns(self._rows, self._terms)
         self._known = is_tag(self._columns)
-        self._may_coin = np.array(
-            [not fact.alias and (fact.from_photo or not askers.guarded) for fact in facts], bool
-        )
+        self._guarded = askers.guarded
 
-    def proposals(self) -> list[Array]:
+    def proposals(self, wanted_kinds: Array) -> list[Array]:
+        """`wanted_kinds` says by photo and kind whether a fact may become a new word."""
         text, count = self._text, len(self._text.rows)
         keys, known = pair(self._rows, self._columns), self._known[:count]
         support, as_tag = self._usage(text.terms)
@@ -41,10 +40,14 @@ class Offered:
                 (np.flatnonzero(~known & (promise > 0.002)), _NEW_WORDS),
             )
         ]
-        return [*(keys[at] for at in chosen), keys[count:][self._known[count:] | self._may_coin]]
+        may_coin = np.array(
+            [not fact.alias and (fact.from_photo or not self._guarded) for fact in self._facts], bool
+        )
+        may_coin &= wanted_kinds[self._fact_rows, [fact.kind for fact in self._facts]]
+        return [*(keys[at] for at in chosen), keys[count:][self._known[count:] | may_coin]]
 
     def fill(self, table: Table, terms: Array) -> tuple[Array, Array]:
-        """`terms` are those of the pairs. Returns each pair's first mention in the text and its fact, or -1."""
+        """`terms` are the pairs'. Returns each pair's first mention in the text and its fact, or -1."""
         text, keys = self._text, pair(table.rows, terms)
         order = np.lexsort((text.fields, pair(text.rows, text.terms)))
         mentioned = pair(text.rows, text.terms)[order]

@@ -26,7 +26,7 @@ _COUNTED = (
 
 
 class Ballots:
-    """Counts links' weights by tag. A column is a tag of one window; a cell is a column for one asked photo."""
+    """Counts links' weights by tag. A column is a tag of one window; a cell, that for one asked photo."""
 
     def __init__(self, past: Past, marks: Ragged) -> None:
         """`marks` are the past photos' tags, or their rejections."""

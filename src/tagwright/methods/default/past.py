@@ -1,4 +1,4 @@
-"""The part of each owner's history that bears on a query, so that a long history costs no more than a short."""
+"""The part of each history that bears on a query, so that a long one costs no more than a short."""
 
 from bisect import bisect
 from collections.abc import Iterator
@@ -87,7 +87,7 @@ class Past:
 
     @cached_property
     def balance(self) -> Array:
-        """Each photo's weight. A long shoot says little more than a short one, and a photo without tags nothing."""
+        """Each photo's weight. A long shoot says little more than a short one; no tags say nothing."""
         sizes = np.bincount(self.shoots)[self.shoots]
         return ((self.photos.tags.lengths > 0) / np.sqrt(sizes)).astype(np.float32)
 

@@ -1,6 +1,7 @@
 """Evidence from matching the picture with words, which needs no tagged example."""
 
 import numpy as np
+from scipy.special import expit
 
 from tagwright.methods.default.askers import Askers
 from tagwright.methods.default.looks import Looks
@@ -14,11 +15,13 @@ from tagwright.stats.rows import Rows
 MOST_OWN_WORDS, MOST_PUBLIC_WORDS = 5_000, 2_000
 _PROPOSED_OWN, _PROPOSED_NEW = 25, 30
 _LOGIT = 112  # SigLIP's own scale from cosine to logit
-_USUAL_SPREAD = 1.5  # of one word's logit over pictures
+_FIT = 45  # puts the product with a word's meaning on about the same scale
+_USUAL_SPREAD = 1.5  # of one word's fit over pictures
+_PRIOR_WEIGHT = 0.6
 
 
 class Picture:
-    """For one group of photos. `columns` are all the words tried on them, in order, and `vectors` go with them."""
+    """For one group of photos. `columns` are all the words tried, in order; `meanings` go with them."""
 
     def __init__(self, looks: Looks, past: Past, askers: Askers, words: Words, public: Array) -> None:
         self.looks, self._past = looks, past
@@ -29,17 +32,17 @@ class Picture:
         taken = np.isin(general.terms, known) | np.isin(general.other_number, known) | askers.guarded
         coined, first = np.unique(coined_column(general.terms[~taken]), return_index=True)
         self.columns = np.append(tags, coined)
-        self.vectors = np.vstack(
-            [words.of_tags(tags, vocabulary), general.vectors[np.flatnonzero(~taken)[first]]]
-        )
+        vectors = np.vstack([words.of_tags(tags, vocabulary), general.vectors[np.flatnonzero(~taken)[first]]])
+        self._logits = _LOGIT * (looks.asked @ vectors.T)
+        self.meanings = words.meanings(vectors)
         self._is_own = np.append(np.isin(tags, own), np.zeros(len(coined), bool))
         self._rarity = np.append(general.rarity_of(known), general.rarity[~taken][first])
-        self._logits = _LOGIT * (looks.asked @ self.vectors.T)
-        self._usual = _LOGIT * (self.vectors @ looks.centre)
+        self._fits = _FIT * (looks.asked @ self.meanings.T)
+        self._usual = _FIT * (self.meanings @ looks.centre)
         self._trust = min(1, past.balance[looks.photos].sum() / 8)
 
     def proposals(self) -> Array:
-        promise = self._logits - 0.5 * self._trust * self._usual
+        promise = self._fits - 0.5 * self._trust * self._usual
         found = []
         for these, count, scores in (
             (self._is_own, _PROPOSED_OWN, promise),
@@ -61,6 +64,7 @@ class Picture:
             {
                 "picture.known": 1,
                 "picture.logit": logits / 4,
+                "picture.fit": self._fits[lines, words] / 4,
                 "picture.below_best": (self._logits.max(axis=1)[lines] - logits) / 4,
                 "picture.rank": np.log1p(_ranks(self._logits, lines, logits)),
                 "picture.everyday_rank": np.log1p(_ranks(everyday, lines, everyday[lines, words])),
@@ -80,24 +84,28 @@ class Picture:
         tagged = find(self.columns, tags.values)
         tried, word = np.unique(np.append(words, tagged[tagged >= 0]), return_inverse=True)
         word, tagged, photo = word[: len(words)], word[len(words) :], tags.rows[tagged >= 0]
-        before = _LOGIT * (self.vectors[tried] @ looks.past.T)
+        before = _FIT * (self.meanings[tried] @ looks.past.T)
         has = np.zeros_like(before)
         has[tagged, photo] = balance[photo]
         mean = before @ balance / balance.sum()
         before -= mean[:, None]
         spread = np.sqrt((before**2 @ balance + 3 * _USUAL_SPREAD**2) / (balance.sum() + 3))
         uses, lift = has.sum(axis=1), (has * before).sum(axis=1) / spread
-        now = self._logits[lines, words] - mean[word]
+        now = self._fits[lines, words] - mean[word]
         as_fitting = before[word] > (now - 0.4 * spread[word])[:, None]
         kept = np.einsum("ij,ij->i", as_fitting, has[word])
         passed = np.einsum("ij,j->i", as_fitting, balance) - kept
+        # The word's fit alone gives a chance; regression on the past corrects it where it was wrong.
+        odds = np.log(uses / balance.sum() + 0.02) - 1.5
+        chance = expit(self._trust * now + odds[word])
+        errors = (has > 0) - _PRIOR_WEIGHT * expit(self._trust * before + odds[:, None])
+        blend = _PRIOR_WEIGHT * chance + (looks.ridge_time @ errors.T)[lines, word]
         table.set(
             at,
             {
                 "picture.unusual": self._trust * now / spread[word],
-                "picture.surprise": self._trust
-                * (now - (looks.ridge @ before.T)[lines, word])
-                / spread[word],
+                "picture.chance": np.sqrt(chance),
+                "picture.blend": np.sqrt(blend.clip(0) + 0.01),
                 "picture.visible": (lift / (uses + 0.5))[word],
                 "picture.kept": np.log1p(2 * kept),
                 "picture.passed": np.log1p(2 * passed.clip(0)),

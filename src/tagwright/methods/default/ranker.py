@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from scipy.special import expit
 
 from tagwright.methods.default.agreement import Agreement
 from tagwright.methods.default.table import Signals, Table
@@ -29,15 +30,14 @@ class Network:
     last: Array
     last_bias: Array
 
-    def chances(self, table: Table) -> Array:
+    def logits(self, table: Table) -> Array:
         hidden = self._weighted(table.signals, len(table))
         hidden += (self._weighted(table.of_photos, table.photo_count) + self.first_bias).take(
             table.rows, axis=0
         )
         hidden = np.maximum(hidden, 0, out=hidden) @ self.second
         hidden += self.second_bias
-        logits = np.maximum(hidden, 0, out=hidden) @ self.last + self.last_bias
-        return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+        return np.asarray(np.maximum(hidden, 0, out=hidden) @ self.last + self.last_bias)
 
     def _weighted(self, signals: Signals, count: int) -> Array:
         names = [name for name in signals if name in self._rows]
@@ -53,6 +53,7 @@ class Network:
 class Ranker:
     first: Network
     second: Network
+    """Corrects the first."""
 
     @classmethod
     @cache
@@ -64,15 +65,17 @@ class Ranker:
         np.savez_compressed(path, allow_pickle=False, **flatten(self))
 
     def rank(self, table: Table, agreement: Agreement, count: int) -> tuple[Array, Array]:
-        """The positions of each photo's likeliest pairs, at least `count` if it has them, and their chances."""
-        at, shortlist = shortlisted(table, self.first.chances(table), agreement, max(count, SHORTLIST))
-        return at, self.second.chances(shortlist)
+        """The positions of each photo's likeliest pairs, `count` or more, and their chances."""
+        logits = self.first.logits(table)
+        at, shortlist = shortlisted(table, logits, agreement, max(count, SHORTLIST))
+        return at, expit(logits[at] + self.second.logits(shortlist))
 
 
 def shortlisted(
-    table: Table, chances: Array, agreement: Agreement, count: int = SHORTLIST
+    table: Table, logits: Array, agreement: Agreement, count: int = SHORTLIST
 ) -> tuple[Array, Table]:
     """The best pairs at first look, with the signals of the second."""
+    chances = expit(logits)
     at = np.sort(best_in_rows(table.rows, chances, count))
     shortlist = table.take(at)
     if len(at):

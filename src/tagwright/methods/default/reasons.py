@@ -47,7 +47,7 @@ class Reasons:
         if at >= 0:
             return _FACTS["text"]
         similar, of_similar, near, of_near, uses, strongest = self._figures[:, index].tolist()
-        return [
+        reasons: list[str] = [
             f"you have used it on {_photos(uses)}",
             f"on {similar} of your {of_similar} most similar photos"
             if of_similar > 1
@@ -57,7 +57,8 @@ class Reasons:
             else "on your only other photo",
             "the picture matches the word",
             *(words for _, _, words in _SIGNALS),
-        ][strongest]
+        ]
+        return reasons[int(strongest)]
 
     @cached_property
     def _figures(self) -> Array:

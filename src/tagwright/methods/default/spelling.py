@@ -6,7 +6,7 @@ import numpy as np
 
 from tagwright.keywords import Keyword, from_levels, in_people_branch, leaf, levels, parent
 from tagwright.methods.default.evidence import Evidence
-from tagwright.methods.default.facts import Fact
+from tagwright.methods.default.facts import Fact, within
 from tagwright.methods.default.kinds import Kind
 from tagwright.methods.default.knowledge import Knowledge
 from tagwright.methods.default.style import Style
@@ -34,6 +34,12 @@ class Spelling:
         tags, keywords, style = self._habits_of(evidence.askers.of_row[row])
         if fact >= 0:
             return self._filed_like_its_kind(evidence.facts[fact], keywords, style)
+        if general and evidence.kinds[pair] != Kind.OTHER:
+            place = self._known.gazetteer.named(general)
+            pictured = Fact(
+                row, general.title(), Kind(evidence.kinds[pair]), "picture", 1, within(place) if place else {}
+            )
+            return self._filed_like_its_kind(pictured, keywords, style)
         if general:
             return from_levels([self._branch_of_nearest(term, tags, keywords), style.write(general, False)])
         return style.write(evidence.text.text(mention), evidence.text.is_name[mention])

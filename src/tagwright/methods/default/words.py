@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tagwright.keywords import Keyword, leaf
-from tagwright.lexicon import starter_tiers
+from tagwright.lexicon.starter import PLACES, starter_tiers
 from tagwright.photo import Array
 from tagwright.stats.nearest import centred
 from tagwright.stats.ragged import find, look_up
@@ -31,6 +31,8 @@ class General:
     rarity: Array
     """From 0 for the commonest keywords to 2."""
     vectors: Array
+    places: Array
+    """Positions of the words that name places."""
 
     def word(self, term: int) -> Keyword | None:
         return self.words[self._positions[term]] if term in self._positions else None
@@ -78,12 +80,11 @@ class Words:
             np.add.at(vectors, meant, synonyms / np.bincount(meant)[meant, None])
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         names = [leaf(word) for word in words]
+        tiers = np.array([*rarity.values()], np.int64)
+        other_number = terms_of([*map(_other_number, names)])
+        places = np.flatnonzero(tiers == PLACES)
         return General(
-            words,
-            terms_of(names),
-            terms_of([*map(_other_number, names)]),
-            np.array([*rarity.values()]),
-            vectors,
+            words, terms_of(names), other_number, tiers.clip(max=1) + (tiers == 2), vectors, places
         )
 
     def of_tags(self, tags: Array, vocabulary: Vocabulary) -> Array:
