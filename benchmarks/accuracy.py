@@ -61,6 +61,7 @@ def parts() -> dict[str, list[Sheet]]:
         Row("plain zero-shot", replace(bare, method="plain zero-shot")),
         Row("default, shown the titles", replace(bare, titles=True)),
     ]
+    unseen = Row("default", replace(test, unseen_table=True))
     approximate = {"parameters": (("exact_up_to", 0),)}
     return {
         "new-shoot": contest("Libraries: new-shoot P@5", LIBRARIES, shoot, [*METHODS, "omikuji"]),
@@ -69,6 +70,7 @@ def parts() -> dict[str, list[Sheet]]:
             "Libraries: assisted, share never typed", LIBRARIES, Entry("assisted"), on_assisted, "never_typed"
         ),
         "tables": contest("Tables: P@5", TABLES, test, on_tables),
+        "unseen": [Sheet("Tables, with a ranker that never saw the train part: P@5", TABLES, [unseen])],
         "scarce": contest(
             "Tables cut to their latest 200: P@5", TABLES, Entry("test", latest=200), on_tables
         ),
@@ -139,6 +141,10 @@ def main() -> None:
         both = replace(entry, protocol="assisted"), name
         return both if entry.protocol == "next-photo" and both in cells else (entry, name)
 
+    def ranker(entry: Entry, name: str) -> Path | None:
+        """The one that ships has seen every library, and no table's test part."""
+        return rankers / f"{name}.npz" if name in LIBRARIES or entry.unseen_table else None
+
     jobs = {job(entry, name): photos_of(name, entry.encoder, entry.exact) for entry, name in cells}
     if any(name in LIBRARIES for _, name in cells):
         print(f"Vectors from {open_encoder().runtime}.")
@@ -148,7 +154,7 @@ def main() -> None:
     pool = ProcessPoolExecutor(options.processes, get_context("spawn"))
     try:
         running = {
-            (entry, name): pool.submit(measure, entry, photos, rankers / f"{name}.npz")
+            (entry, name): pool.submit(measure, entry, photos, ranker(entry, name))
             for (entry, name), photos in jobs.items()
         }
         for sheet in sheets:

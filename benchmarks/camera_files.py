@@ -42,6 +42,6 @@ def write_video(path, frames, codec="libx264"):
         stream = container.add_stream(codec, 30, {"preset": "veryfast", "g": "30"})
         for index, picture in enumerate(frames):
             if index == 0:
-                stream.width, stream.height = picture.size
+                stream.cctx.width, stream.cctx.height = picture.size
             container.mux(stream.encode(av.VideoFrame.from_image(picture)))
         container.mux(stream.encode())

@@ -30,10 +30,12 @@ class Entry:
     """The share of the history that has vectors."""
     titles: bool = False
     """Show a keywordless library's titles."""
+    unseen_table: bool = False
+    """Score a table with a ranker that never saw its train part either."""
     parameters: tuple[tuple[str, float], ...] = ()
 
 
-def measure(entry: Entry, photos: Batch | tuple[Batch, Batch], ranker: Path) -> dict[str, Estimate]:
+def measure(entry: Entry, photos: Batch | tuple[Batch, Batch], ranker: Path | None) -> dict[str, Estimate]:
     split = _split(entry, photos)
     encoder = None if entry.protocol == "test" else open_encoder(entry.encoder)
     setting = Setting(user_cache_path("tagwright"), encoder, None, dict(entry.parameters), ranker)

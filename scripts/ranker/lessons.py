@@ -8,7 +8,6 @@ import polars as pl
 from tagwright.keywords import fold, leaf
 from tagwright.methods import Model
 from tagwright.methods.base import Query
-from tagwright.methods.default.agreement import Agreement
 from tagwright.methods.default.evidence import Evidence
 from tagwright.methods.default.spelling import Spelling
 from tagwright.methods.default.table import Table, coined_column
@@ -21,7 +20,6 @@ from tagwright.stats.text import terms_of
 class Lesson:
     situation: str
     table: Table
-    agreement: Agreement
     right: np.ndarray
 
 
@@ -40,4 +38,4 @@ def lesson(situation: str, model: Model, photos: Batch, given: list[list[str]] |
     for at in table.find(rows, coined_column(terms_of([*map(leaf, words)]))):
         if at >= 0:
             right[at] = fold(spell(at)) in truth[table.rows[at]]
-    return Lesson(situation, table, evidence.agreement, right)
+    return Lesson(situation, table, right)

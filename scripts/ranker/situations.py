@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 
 from scripts.ranker.lessons import Lesson, lesson
+from scripts.ranker.taggers import Tagger
+from tagwright.lexicon import Gazetteer
 from tagwright.methods import Model, Setting
 from tagwright.methods.default.askers import shoots_in_order
 from tagwright.photo import Batch, conform
@@ -15,24 +17,19 @@ PHOTOS_A_USER = 20
 
 
 def of_library(
-    photos: Batch, setting: Setting, random: np.random.Generator, rounds: int = 8
+    photos: Batch, setting: Setting, random: np.random.Generator, rounds: int = 4, retagged: bool = False
 ) -> Iterator[Lesson]:
     """Each shoot from the photos before it, after it, around it or just a few; whole, and photo by photo."""
     days = photos["taken"].dt.epoch("s").to_numpy() / 86_400
-    shoots = shoots_in_order(np.zeros(len(days)), days)
+    shoots, gazetteer = shoots_in_order(np.zeros(len(days)), days), Gazetteer(setting.cache)
     for turn in range(rounds):
         for shoot in random.permutation(shoots.max() + 1)[:80]:
-            asked = np.flatnonzero(shoots == shoot)[:40]
+            asked = np.flatnonzero(shoots == shoot)[:40][:: 1 - 2 * (turn % 2)]
             before, after = np.flatnonzero(shoots < shoot), np.flatnonzero(shoots > shoot)
             around = np.flatnonzero((shoots != shoot) & (random.random(len(shoots)) < random.uniform(0.3, 1)))
             history = (before, after[::-1], around, _few(before, after, random))[turn % 4]
-            yield from _shoot(
-                _thinned(photos if turn < 4 else _by_another(photos, random), random),
-                history[-1000:],
-                asked[:: 1 - 2 * (turn % 2)],
-                setting,
-                random,
-            )
+            theirs = Tagger(photos, shoots, gazetteer, random).retagged() if retagged else photos
+            yield from _shoot(_thinned(theirs, random), history[-1000:], asked, setting, random)
 
 
 def of_community(
@@ -94,14 +91,6 @@ def _shoot(
 def _few(before: np.ndarray, after: np.ndarray, random: np.random.Generator) -> np.ndarray:
     side = before if random.random() < 0.5 else after[::-1]
     return side[::-1][: int(10 ** random.uniform(0, 1.8)) * (random.random() < 0.7)]
-
-
-def _by_another(photos: Batch, random: np.random.Generator) -> Batch:
-    """As if tagged by someone who has no use for some words: any, the rare, or the constant ones."""
-    words, uses = photos["tags"].explode().drop_nulls().value_counts().sort("tags").get_columns()
-    bias = (1, 2 / uses.to_numpy(), uses.to_numpy() / 10)[random.integers(3)]
-    unused = words.filter(random.random(len(words)) < np.minimum(random.uniform(0.2, 0.6) * bias, 0.9))
-    return photos.with_columns(pl.col("tags").list.filter(~pl.element().is_in(unused.to_list())))
 
 
 def _thinned(photos: Batch, random: np.random.Generator) -> Batch:

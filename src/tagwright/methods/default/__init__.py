@@ -12,6 +12,9 @@ from tagwright.methods.default.spelling import Spelling
 from tagwright.methods.default.table import is_tag
 from tagwright.stats.corpus import Corpus
 from tagwright.stats.history import Histories
+from tagwright.stats.ragged import best_in_rows
+
+_SHORTLIST = 30  # leaves room for the words that the owner's rules and rejections take out
 
 
 class Default(Method):
@@ -27,13 +30,13 @@ class Default(Method):
 
     def score(self, query: Query, histories: Histories) -> Candidates:
         evidence = Evidence(self.known, query, histories)
-        ranker = Ranker.load(self.setting.ranker or SHIPPED)
-        pairs, chances = ranker.rank(evidence.table, evidence.agreement, 2 * query.k)
+        chances = Ranker.load(self.setting.ranker or SHIPPED).chances(evidence.table)
+        pairs = np.sort(best_in_rows(evidence.table.rows, chances, max(2 * query.k, _SHORTLIST)))
         rows, columns = evidence.table.rows[pairs], evidence.table.columns[pairs]
         return Candidates(
             rows,
             np.where(is_tag(columns), columns, -1 - pairs),
-            despite_rejections(evidence, pairs, chances),
+            despite_rejections(evidence, pairs, chances[pairs]),
             Reasons(evidence, pairs),
             Spelling(self.known, evidence),
             evidence.from_photo[pairs],

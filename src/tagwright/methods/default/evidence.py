@@ -5,15 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from tagwright.methods.base import Query
-from tagwright.methods.default.agreement import Agreement, fellows
 from tagwright.methods.default.askers import Askers
-from tagwright.methods.default.circumstances import fill_kinds, wanted_kinds
+from tagwright.methods.default.circumstances import Circumstances
 from tagwright.methods.default.clues import Clues, headlines
 from tagwright.methods.default.crowd import Crowd
 from tagwright.methods.default.facts import facts_of
 from tagwright.methods.default.habits import Habits
 from tagwright.methods.default.kernels import Kernels
-from tagwright.methods.default.kin import Kin
 from tagwright.methods.default.knowledge import Knowledge
 from tagwright.methods.default.looks import Looks
 from tagwright.methods.default.mentions import TextMentions
@@ -60,12 +58,13 @@ class Evidence:
         )
 
         habits = Habits(askers, past, own.ballots)
-        kind_rates = habits.kind_rates(known.kinds.of(unpair(own.ballots.keys)[1], askers.vocabulary))
+        own_kinds = known.kinds.of(unpair(own.ballots.keys)[1], askers.vocabulary)
+        circumstances = Circumstances(past, own_kinds, kernels, own.ballots, self.kernels["lately"])
 
         proposals = [
             own.proposals(),
             *crowd.proposals(),
-            *offered.proposals(wanted_kinds(kind_rates, askers.history_sizes)),
+            *offered.proposals(circumstances.wanted_kinds(askers.history_sizes)),
             *(p.proposals() for p in pictures),
         ]
         table = self.table = _table(np.concatenate(proposals), askers, asked, known.commonest_tags)
@@ -82,22 +81,9 @@ class Evidence:
         kinds = known.kinds.of(table.columns, askers.vocabulary)
         if pictures:
             kinds = np.maximum(kinds, known.kinds_of_general(table.columns))
-        self.kinds = fill_kinds(table, kinds, self.facts, self.fact_of_pair, kind_rates)
+        self.kinds = circumstances.fill(table, kinds, self.facts, self.fact_of_pair)
         table["word.coined"] = ~is_tag(table.columns)
         table.of_photos["word.given"] = np.log1p(asked.tags.lengths)
-
-        kin = [Kin.of(picture, table, asked.tags) for picture in pictures]
-        alike = fellows(askers, asked.days, asked.matrix(asked.dimensions))
-        self.agreement = Agreement(
-            known.index,
-            askers.shoots,
-            alike,
-            past.links,
-            past.photos.tags.lengths,
-            kernels.balance,
-            own.ballots,
-            kin,
-        )
 
 
 def _texts(photos: Rows) -> dict[str, list[Ragged]]:

@@ -1,9 +1,8 @@
-"""How a person tags: how much, how loyally to their own words, and with what kinds of word."""
+"""How a person tags: how much, how loyally to their own words, and how far from their own text."""
 
 import numpy as np
 
 from tagwright.methods.default.askers import Askers
-from tagwright.methods.default.kinds import Kind
 from tagwright.methods.default.overlap import Overlap
 from tagwright.methods.default.own import Ballots
 from tagwright.methods.default.past import Past
@@ -61,7 +60,10 @@ class Habits:
             copied = np.zeros(len(self._uses), bool)
             for text in texts[name]:
                 copied |= find(pair(text.rows, text.values), pair(self._uses, self._terms)) >= 0
-            with_text, tags = past.by_group(lengths > 0), past.by_group(copied, self._uses)
+            with_text, tags = (
+                sums * overlap.has_terms
+                for sums in (past.by_group(lengths > 0), past.by_group(copied, self._uses))
+            )
             table.of_photos[f"habit.{name}.seen"] = with_text / (with_text + 2)
             table.of_photos[f"habit.{name}.tags"] = np.log1p(tags / (with_text + 0.5))
             table.of_photos[f"habit.{name}.rate"] = np.sqrt(tags / (past.by_group(lengths) + 2))
@@ -71,14 +73,3 @@ class Habits:
             for outcome, these in (("obeyed", obeyed), ("ignored", ~obeyed)):
                 times = np.bincount(overlap.shared, these * past.balance[overlap.photos], len(overlap.keys))
                 table[f"habit.{name}.{outcome}"] = look_up(np.log1p(2 * times), at)
-
-    def kind_rates(self, kinds: Array) -> Array:
-        """By asked photo and kind, the share of the window with such a tag. `kinds` is by column."""
-        photos, kind = unpair(tally(pair(self._uses, kinds[self._ballots.columns]))[0])
-        past = self._past
-        sums = np.bincount(
-            past.group_of_photo[photos] * len(Kind) + kind,
-            past.balance[photos],
-            len(past.members) * len(Kind),
-        )
-        return np.asarray(sums.reshape(-1, len(Kind))[past.group_of_row] / (self._photos[:, None] + 1e-6))

@@ -1,17 +1,22 @@
 """Ways in which two of a person's photos can be alike. Each gives a weight to every link."""
 
+from functools import cached_property
+
 import numpy as np
 
+from tagwright.methods.default.kinds import Kind
 from tagwright.methods.default.looks import UNKNOWN_GAP_DAYS, Looks
 from tagwright.methods.default.overlap import Overlap
 from tagwright.methods.default.past import Past
 from tagwright.methods.default.table import Signals
+from tagwright.photo import Array
 from tagwright.stats.ragged import look_up
 from tagwright.stats.rows import Rows
 
 _MOST_SIMILAR = 9
 _NEAREST_IN_TIME = 10
 _KM_A_DEGREE = 111.2
+_SAME_PLACE_KM = {Kind.CITY: 8, Kind.REGION: 80, Kind.COUNTRY: 300, Kind.CONTINENT: 1_500}
 
 
 class Kernels:
@@ -36,8 +41,6 @@ class Kernels:
             shoots, np.maximum(turn - 1, self._past.links.offsets[:-1]).clip(max=len(shoots) - 1)
         )
         outings = np.abs(shoots - latest[self._rows]).astype(np.float32)
-        cameras = self._asked.cameras[self._rows]
-        same_camera = (cameras == self._past.photos.cameras[self._photos]) & (cameras > 0)
         return {
             "all": balance,
             "last": np.exp(-np.minimum(ranks, 40) / 1.2) * voting,
@@ -47,17 +50,27 @@ class Kernels:
             "hours": balance / (1 + np.square(np.square(gaps / 0.3))),
             "days": balance / (1 + (gaps / 6) ** 2),
             "outings": balance**2 * 0.6 ** np.minimum(outings, 30),
-            "camera": same_camera * balance / np.sqrt(ranks + 10),
+            "camera": self._same_camera * balance / np.sqrt(ranks + 10),
         }
 
     def place(self) -> Signals:
-        here, there = self._asked.places, self._past.photos.places
-        if np.isnan(here[:, 0]).all() or np.isnan(there[:, 0]).all():
+        if (km2 := self._square_km) is None:
             return {}
-        north, east = (here.take(self._rows, axis=0) - there.take(self._photos, axis=0)).T
-        east = (180 - np.abs(180 - np.abs(east))) * np.cos(np.radians(here[:, 0]))[self._rows]
-        km2 = np.nan_to_num((north**2 + east**2) * _KM_A_DEGREE**2, nan=1e30)
         return {"spot": self.balance / (1 + km2 / 0.1**2), "area": self.balance / (1 + km2 / 30**2)}
+
+    def same_circumstances(self) -> Array:
+        """By link and `Kind`, the link's weight if the two photos would get the same word of that kind."""
+        same = np.zeros((len(Kind), len(self._rows)), bool)
+        if self._square_km is not None:
+            for kind, km in _SAME_PLACE_KM.items():
+                same[kind] = self._square_km < km**2
+        here, there = _months(self._asked.days)[self._rows], _months(self._past.photos.days)[self._photos]
+        dated = ~np.isnan(self._apart)
+        same[Kind.YEAR] = dated & (here // 12 == there // 12)
+        same[Kind.MONTH] = dated & (here % 12 == there % 12)
+        same[Kind.SEASON] = dated & ((here + 1) // 3 % 4 == (there + 1) // 3 % 4)
+        same[Kind.CAMERA] = self._same_camera
+        return np.ascontiguousarray((same * self.balance).T)
 
     def text(self, overlaps: dict[str, Overlap]) -> Signals:
         return {name: overlap.cosines() ** 2 * self.balance for name, overlap in overlaps.items()}
@@ -93,3 +106,22 @@ class Kernels:
             "given_time": given / np.sqrt(self.gaps + 0.02),
             "given_sharp": shares**10 * self.balance,
         }
+
+    @cached_property
+    def _same_camera(self) -> Array:
+        cameras = self._asked.cameras[self._rows]
+        return np.asarray((cameras == self._past.photos.cameras[self._photos]) & (cameras > 0))
+
+    @cached_property
+    def _square_km(self) -> Array | None:
+        here, there = self._asked.places, self._past.photos.places
+        if np.isnan(here[:, 0]).all() or np.isnan(there[:, 0]).all():
+            return None
+        north, east = (here.take(self._rows, axis=0) - there.take(self._photos, axis=0)).T
+        east = (180 - np.abs(180 - np.abs(east))) * np.cos(np.radians(here[:, 0]))[self._rows]
+        return np.asarray(np.nan_to_num((north**2 + east**2) * _KM_A_DEGREE**2, nan=1e30))
+
+
+def _months(days: Array) -> Array:
+    """Since January 1970."""
+    return np.floor(np.nan_to_num(days)).astype("datetime64[D]").astype("datetime64[M]").astype(np.int32)

@@ -18,7 +18,6 @@ _RIDGE = 0.6
 class Looks:
     """Only photos with a vector are here. Matrices are `rows` by `photos`."""
 
-    group: int
     rows: Array
     photos: Array
     links: Array
@@ -57,7 +56,7 @@ class Looks:
         ridge = _ridge(cosines, among, balance, itself)
         lately = balance * _lately(past.shoots[photos], gaps)
         ridge_time = _ridge(_with_time(cosines, gaps), _with_time(among, gaps_among), lately, itself)
-        return cls(group, rows, photos, links, here, there, centre, cosines, ridge, ridge_time)
+        return cls(rows, photos, links, here, there, centre, cosines, ridge, ridge_time)
 
 
 def _gaps(days: Array, others: Array) -> Array:

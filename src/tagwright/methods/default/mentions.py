@@ -51,6 +51,10 @@ class TextMentions:
             "whole_name": self.is_name
             & (opens[first] | ~np.roll(capital, 1)[first])
             & (closes[last] | ~np.roll(capital, -1)[last]),
+            "whole": (opens | np.roll(digit, 1))[first]
+            & (closes | np.roll(digit, -1))[last]
+            & ~(digit[first] | digit[last]),
+            "in_folder": self.fields == FIELDS.index("folder"),
             "opens": opens[first],
             "closes": closes[last],
             "digits": digit[first] | digit[last],

@@ -30,7 +30,8 @@ class Offered:
         text, count = self._text, len(self._text.rows)
         keys, known = pair(self._rows, self._columns), self._known[:count]
         support, as_tag = self._usage(text.terms)
-        prior = (0.05 + 0.1 * text.is_name + 0.2 * text.shape["whole_name"]) * (text.shape["letters"] > 1)
+        whole = text.shape["whole_name"] | (text.shape["whole"] & text.shape["in_folder"])
+        prior = (0.05 + 0.1 * text.is_name + 0.2 * whole) * (text.shape["letters"] > 1)
         promise = (support * as_tag + prior) / (support + 1) * np.where(text.fields == 2, 0.25, 1)
         promise *= text.shape["early"] ** 0.3
         chosen = [

@@ -18,6 +18,7 @@ class Overlap:
     def __init__(self, past: Past, asked: Sequence[Ragged], had: Sequence[Ragged]) -> None:
         self._past = past
         self._rows = np.concatenate([part.rows for part in asked])
+        self.has_terms = np.bincount(self._rows, minlength=len(past.links)) > 0
         terms = np.concatenate([part.values for part in asked])
         self.keys, self._asked = np.unique(pair(past.group_of_row[self._rows], terms), return_inverse=True)
         self._lengths = sum(part.lengths for part in had)

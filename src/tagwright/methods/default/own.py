@@ -47,11 +47,6 @@ class Ballots:
         """From weights by link to sums by cell."""
         return np.asarray(self._matrix @ weights)
 
-    def spread(self, cells: Array, values: Array) -> Array:
-        """For each link, the sum of the values of its photo's cells."""
-        by_cell = np.bincount(cells + 1, values, self._cells[-1] + 1)[1:].astype(np.float32)
-        return np.asarray(self._matrix.T @ by_cell)
-
     def columns_of(self, table: Table) -> Array:
         return find(self.keys, pair(self._groups[table.rows], table.columns))
 

@@ -24,9 +24,9 @@ def read(file: BinaryIO, side: int, frames: int) -> list[Image.Image]:
         return []
     with container:
         stream: Any = container.streams.best("video")
-        if stream is None or stream.codec_context is None:
+        if stream is None or stream.cctx is None:
             return []
-        check_size(stream.width, stream.height)
+        check_size(stream.cctx.width, stream.cctx.height)
         start, length = (container.start_time or 0) / av.time_base, (container.duration or 0) / av.time_base
         moments = [start + length * (index + 0.5) / frames for index in range(frames)] if length else []
         found: dict[int | None, Any] = {}

@@ -2,13 +2,16 @@
 
 const STOPPED = "tagwright has stopped. Your decisions are stored; run “tagwright review” again to carry on.";
 
+/** The server refused or is gone. The message is for the user, and the page is not at fault. */
+export class ServerError extends Error {}
+
 export async function api(path, body) {
   const request = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`api/${path}`, request).catch(() => null);
-  if (!response || response.status === 403) throw new Error(STOPPED);
+  if (!response || response.status === 403) throw new ServerError(STOPPED);
   if (response.ok) return response.json();
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(detail ?? "That did not work. The terminal in which tagwright runs says why.");
+  throw new ServerError(detail ?? "That did not work. The terminal in which tagwright runs says why.");
 }
 
 /** Makes a refresh that never overlaps itself: calls made while it runs become one more run. */

@@ -1,6 +1,7 @@
 // Starts the app. Each module attaches itself to its part of the page; the keyboard imports them all.
 
 import "./suggestions.js"; // first, so that after a key press its request is the first to go
+import { ServerError } from "./api.js";
 import { $ } from "./dom.js";
 import { focusGrid } from "./grid.js";
 import "./keys.js";
@@ -16,7 +17,10 @@ addEventListener("mousedown", ({ target }) => {
   setTimeout(() => document.activeElement.matches("button:not(dialog *), body") && focusGrid());
 });
 $("#dialog").addEventListener("close", focusGrid);
-addEventListener("unhandledrejection", (event) => complain(event.reason));
+addEventListener("unhandledrejection", (event) => {
+  complain(event.reason);
+  if (event.reason instanceof ServerError) event.preventDefault();
+});
 
 focusGrid();
 watchStatus();
