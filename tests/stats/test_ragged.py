@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagwright.stats.ragged import Ragged, best_in_rows, find, look_up, offsets_of
+from tagwright.stats.ragged import Ragged, best_in_rows, find, look_up, numbered, offsets_of, stable_order
 
 nested = st.lists(st.lists(st.integers(0, 9), max_size=5), min_size=1, max_size=6)
 
@@ -44,3 +44,11 @@ def test_looking_up_is_a_dictionarys_get(table, asked):
 @given(st.lists(st.text(st.characters(codec="utf-8"))))
 def test_texts_come_back(texts):
     assert Ragged.from_texts(texts).texts() == texts
+
+
+@given(st.lists(st.integers(0, 5) | st.integers(2**58, 2**63 - 1)))
+def test_sorting_and_numbering_agree_with_numpys(values):
+    keys = np.array(values, np.int64)
+    assert stable_order(keys).tolist() == np.argsort(keys, kind="stable").tolist()
+    for ours, theirs in zip(numbered(keys), np.unique(keys, return_inverse=True), strict=True):
+        assert ours.tolist() == theirs.tolist()

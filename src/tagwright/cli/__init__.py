@@ -1,5 +1,6 @@
 """The command line. Its modules import the rest of the package only inside a command."""
 
+import gc
 import sys
 from io import TextIOWrapper
 from typing import NoReturn, cast
@@ -12,6 +13,7 @@ from tagwright.errors import TagwrightError, UsageError
 def main() -> None:
     """Run a command. The one place where errors become exit codes."""
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
+    gc.set_threshold(50_000)  # photos and suggestions are many small objects, and form no cycles
     try:
         app(prog_name="tagwright")
     except UsageError as error:

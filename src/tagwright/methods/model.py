@@ -16,7 +16,7 @@ from tagwright.methods import store
 from tagwright.methods.base import Method, Query, Setting
 from tagwright.methods.names import METHODS
 from tagwright.methods.selection import select
-from tagwright.partitions import Partition
+from tagwright.partitions import LOCAL, Partition
 from tagwright.photo import Batch, Suggestion
 from tagwright.stats.arrays import flatten, unflatten
 from tagwright.stats.corpus import Corpus
@@ -96,12 +96,17 @@ class Model:
     ) -> list[list[Suggestion]]:
         """The best `k` tags for each photo. Photos of one shoot inform each other, so pass them together."""
         batch, histories = self._admitted(batch), self.histories
-        suggestions: list[list[Suggestion]] = [[] for _ in range(len(batch))]
-        for positions in _chunks(batch):
-            photos = batch if len(positions) == len(batch) else batch[positions]
+
+        def answer(photos: Batch) -> list[list[Suggestion]]:
             query, known = Query.of(photos, histories, k, private)
-            chosen = select(query, self.method.score(query, known), known, never)
-            for position, line in zip(positions, chosen, strict=True):
+            return select(query, self.method.score(query, known), known, never)
+
+        if len(batch) <= _PHOTOS_AT_ONCE:
+            return answer(batch) if len(batch) else []
+        chunks = _chunks(batch)
+        suggestions: list[list[Suggestion]] = [[] for _ in range(len(batch))]
+        for positions, lines in zip(chunks, LOCAL.map(answer, map(batch.__getitem__, chunks)), strict=True):
+            for position, line in zip(positions, lines, strict=True):
                 suggestions[position] = line
         return suggestions
 
@@ -164,7 +169,5 @@ def method_named(name: str) -> type[Method]:
 
 def _chunks(batch: Batch) -> list[list[int]]:
     """Positions in groups of bounded size that keep each user's shoots together where they fit."""
-    if len(batch) <= _PHOTOS_AT_ONCE:
-        return [list(range(len(batch)))] if len(batch) else []
     order = batch.select(pl.arg_sort_by("user", "taken", maintain_order=True)).to_series().to_list()
     return [order[start : start + _PHOTOS_AT_ONCE] for start in range(0, len(order), _PHOTOS_AT_ONCE)]

@@ -1,6 +1,7 @@
 """From a method's candidates to what each photo's owner is shown."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -20,26 +21,31 @@ def select(
     order = np.lexsort((-candidates.scores, candidates.rows))
     ranked = Ragged.from_rows(candidates.rows[order], order, len(query.photos))
     from_photo = np.zeros(len(order), bool) if candidates.from_photo is None else candidates.from_photo
+    tags_of, scores = candidates.tags.tolist(), candidates.scores.tolist()
+    spelled, written = cache(vocabulary.spellings.text), cache(vocabulary.name)
+
+    @cache
+    def admitted(word: Keyword) -> str | None:
+        """Its folded form, unless the word is never to be shown."""
+        return None if is_machine_made(word) or (never and never(word)) else fold(word)
+
     had = query.photos.select("tags", "applied", "rejected").rows()
 
     def showable(row: int, audience: Audience) -> Iterator[Suggestion]:
         tags, applied, rejected = had[row]
         settled = implied(tags + applied) | set(map(fold, rejected))
         for index in ranked[row].tolist():
-            tag, word = int(candidates.tags[index]), None
+            tag, word = tags_of[index], None
             if tag < 0:
                 word = candidates.coined(-1 - tag)
                 tag = vocabulary.ids.get(fold(word), -1)
             if not audience.may_see(tag, from_photo=word is not None and bool(from_photo[index])):
                 continue
             own = audience.spellings.get(tag)
-            word = vocabulary.spellings.text(own) if own is not None else word or vocabulary.name(tag)
-            folded = fold(word)
-            if folded not in settled and not is_machine_made(word) and not (never and never(word)):
+            word = spelled(own) if own is not None else word or written(tag)
+            if (folded := admitted(word)) and folded not in settled:
                 settled.add(folded)
-                yield Suggestion(
-                    word, float(candidates.scores[index]), candidates.why(index), new=own is None
-                )
+                yield Suggestion(word, scores[index], candidates.why(index), new=own is None)
 
     suggestions: list[list[Suggestion]] = [[] for _ in had]
     for user, rows in query.users.items():

@@ -29,6 +29,28 @@ def tally(keys: Array) -> tuple[Array, Array]:
     return keys[starts], np.diff(starts, append=len(keys))
 
 
+def stable_order(keys: Array) -> Array:
+    """Of non-negative integers. Sorting them with their positions packed in is many times quicker."""
+    shift = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + shift > 64:
+        return np.argsort(keys, kind="stable")
+    packed = keys.astype(np.uint64)
+    packed <<= shift
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    packed &= (1 << shift) - 1
+    return packed.view(np.int64)
+
+
+def numbered(keys: Array) -> tuple[Array, Array]:
+    """The distinct keys in order, and the position of each key among them."""
+    order = stable_order(keys)
+    keys, positions = keys[order], np.empty_like(order)
+    first = first_of_runs(keys)
+    positions[order] = np.cumsum(first) - 1
+    return keys[first], positions
+
+
 def first_of_runs(keys: Array) -> Array:
     first = np.ones(len(keys), bool)
     np.not_equal(keys[1:], keys[:-1], out=first[1:])
@@ -128,7 +150,7 @@ class Ragged:
     def distinct(self) -> Array:
         """A mask that keeps the first of equal values in each row."""
         keys = pair(self.rows, self.values)
-        order = np.argsort(keys, kind="stable")
+        order = stable_order(keys)
         wanted = np.empty(len(keys), bool)
         wanted[order] = first_of_runs(keys[order])
         return wanted
@@ -136,8 +158,9 @@ class Ragged:
 
 def best_in_rows(rows: Array, scores: Array, count: int) -> Array:
     """The positions of each row's `count` highest scores, by row and best first. Scores are not negative."""
-    order = np.argsort(pair(rows, 0x7FFFFFFF - scores.astype(np.float32).view(np.int32)), kind="stable")
-    return order[ranks_in_runs(rows[order]) < count]
+    order = stable_order(pair(rows, 0x7FFFFFFF - scores.astype(np.float32).view(np.int32)))
+    lengths = np.bincount(rows)
+    return np.asarray(order[spans(offsets_of(lengths)[:-1], np.minimum(lengths, count))])
 
 
 def ranks_in_runs(keys: Array) -> Array:

@@ -10,7 +10,7 @@ from tagwright.methods.default.index import Index
 from tagwright.methods.default.table import Table
 from tagwright.photo import Array
 from tagwright.stats.history import Histories
-from tagwright.stats.ragged import Ragged, best_in_rows, find, pair
+from tagwright.stats.ragged import Ragged, best_in_rows, find, numbered, pair
 from tagwright.stats.rows import Rows
 
 NEIGHBOURS = 40
@@ -37,7 +37,7 @@ def neighbours_by_clues(index: Index, clues: Clues, count: int) -> Neighbours:
     best = best_in_rows(rows, weights, _TERMS_SEARCHED)
     rows, at = rows[best], at[best]
     postings = index.photos.take(at)
-    photos, local = np.unique(postings.values, return_inverse=True)
+    photos, local = numbered(postings.values)
     asked = csr_array(
         (
             weights[best] * index.rarity[at] / lengths[rows],
@@ -54,7 +54,34 @@ def neighbours_by_clues(index: Index, clues: Clues, count: int) -> Neighbours:
     return Neighbours(rows[best], photos[alike.indices[best]], alike.data[best])
 
 
-class Associations:
+class _Pairs:
+    """Photos and tags, many of them repeated."""
+
+    def __init__(self, rows: Array, tags: Array) -> None:
+        self._keys, self._positions = numbered(pair(rows, tags))
+
+    def strongest(self, weights: Array, count: int) -> Array:
+        """Keys of each photo's pairs with the highest sums."""
+        sums = np.bincount(self._positions, weights, len(self._keys))
+        return self._keys[best_in_rows(self._keys >> 32, sums, count)]
+
+    def within(self, table: Table) -> Array:
+        return find(table.keys, self._keys)[self._positions]
+
+
+@dataclass(frozen=True)
+class _Votes:
+    """One for each tag of each neighbour, weighed mildly and sharply by the neighbour's likeness."""
+
+    pairs: _Pairs
+    mild: Array
+    sharp: Array
+    likeness: Array
+    nearest: Array
+    """By asked photo."""
+
+
+class _Associations:
     """For each clue of each photo, the tags that most often go with it."""
 
     def __init__(self, index: Index, rows: Array, terms: Array) -> None:
@@ -63,7 +90,7 @@ class Associations:
         at = at[known]
         tags = index.tags.take(at)
         self.clues = known[tags.rows]
-        self.rows, self.tags = rows[self.clues], tags.values
+        self.pairs = _Pairs(rows[self.clues], tags.values)
         trust = index.support[at] / (index.support[at] + _DOUBT)
         self.chances = index.shares.take(at).values * trust[tags.rows]
 
@@ -82,19 +109,19 @@ class Crowd:
         self._sources = np.append(clues.sources, np.full(len(taste.values), _TASTE))
         terms = np.append(clues.terms, tag_clues(taste.values))
         self._asked = np.append(clues.rows, taste.rows)
-        self._linked = Associations(index, self._asked, terms)
+        self._linked = _Associations(index, self._asked, terms)
         self._votes = {name: self._ballots(photos, neighbours) for name, neighbours in likes.items()}
 
     def proposals(self) -> list[Array]:
         """Keys of photo and tag. Some are tags that the photo's owner may not see."""
         linked = self._linked
         strength = (linked.chances * _WEIGHT_OF_SOURCE[self._sources[linked.clues]]) ** 2
-        found = [_strongest(linked.rows, linked.tags, strength, 30)]
-        return found + [_strongest(rows, tags, mild, 15) for rows, tags, mild, *_ in self._votes.values()]
+        found = [linked.pairs.strongest(strength, 30)]
+        return found + [votes.pairs.strongest(votes.mild, 15) for votes in self._votes.values()]
 
     def fill(self, table: Table) -> None:
         linked, vocabulary = self._linked, self._histories.vocabulary
-        at = table.find(linked.rows, linked.tags)
+        at = linked.pairs.within(table)
         found = at >= 0
         at, chances, sources = at[found], linked.chances[found], self._sources[linked.clues[found]]
         for source, name in enumerate([*(source.name.lower() for source in Source), "taste"]):
@@ -107,19 +134,19 @@ class Crowd:
                 table[f"crowd.{name}.mean"] = np.sqrt(
                     table.total(at[these], chances[these]) / np.maximum(clues, 1)[table.rows]
                 )
-        for name, (rows, tags, mild, sharp, likeness, nearest) in self._votes.items():
-            at = table.find(rows, tags)
-            table[f"crowd.{name}.votes"] = np.sqrt(table.total(at, mild))
-            table[f"crowd.{name}.sharp"] = np.sqrt(table.total(at, sharp))
-            table[f"crowd.{name}.likeness"] = table.highest(at, likeness)
-            table.of_photos[f"crowd.{name}.nearest"] = nearest
+        for name, votes in self._votes.items():
+            at = votes.pairs.within(table)
+            table[f"crowd.{name}.votes"] = np.sqrt(table.total(at, votes.mild))
+            table[f"crowd.{name}.sharp"] = np.sqrt(table.total(at, votes.sharp))
+            table[f"crowd.{name}.likeness"] = table.highest(at, votes.likeness)
+            table.of_photos[f"crowd.{name}.nearest"] = votes.nearest
         members = len(self._histories.corpus.users)
         if members > 1:
             table.of_photos["crowd.exists"] = np.ones(self._count)
             table["crowd.share"] = (table.of_tags(vocabulary.users) / members) ** 0.25
 
-    def _ballots(self, photos: Rows, neighbours: Neighbours) -> tuple[Array, ...]:
-        """A vote for each tag of each neighbour. Many by one user count for little more than one."""
+    def _ballots(self, photos: Rows, neighbours: Neighbours) -> _Votes:
+        """Many neighbours by one user count for little more than one."""
         corpus = self._histories.corpus
         others = corpus.rows.keys[neighbours.photos] != photos.keys[neighbours.rows]
         usable = others & self._histories.usable(neighbours.photos) & (neighbours.likeness > 0)
@@ -128,18 +155,15 @@ class Crowd:
             neighbours.photos[usable],
             neighbours.likeness[usable],
         )
-        _, voter, sizes = np.unique(pair(rows, corpus.owners[found]), return_inverse=True, return_counts=True)
+        voter = numbered(pair(rows, corpus.owners[found]))[1]
+        damping = np.bincount(voter)[voter] ** -0.7
         nearest = np.zeros(self._count, likeness.dtype)
         np.maximum.at(nearest, rows, likeness)
         tags = corpus.rows.tags.take(found)
         voters = tags.rows
-        shares = []
-        for power in (1.5, 5):
-            weights = (likeness / nearest[rows]) ** power * sizes[voter] ** -0.7
-            shares.append((weights / np.bincount(rows, weights)[rows])[voters])
-        return rows[voters], tags.values, *shares, likeness[voters], nearest
 
+        def shares(power: float) -> Array:
+            weights = (likeness / nearest[rows]) ** power * damping
+            return np.asarray((weights / np.bincount(rows, weights)[rows])[voters])
 
-def _strongest(rows: Array, tags: Array, weights: Array, count: int) -> Array:
-    keys, positions = np.unique(pair(rows, tags), return_inverse=True)
-    return keys[best_in_rows(keys >> 32, np.bincount(positions, weights, len(keys)), count)]
+        return _Votes(_Pairs(rows[voters], tags.values), shares(1.5), shares(5), likeness[voters], nearest)

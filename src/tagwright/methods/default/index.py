@@ -22,6 +22,7 @@ from tagwright.stats.ragged import (
     offsets_of,
     pair,
     ranks_in_runs,
+    stable_order,
     tally,
 )
 
@@ -76,7 +77,7 @@ class Index:
         tags = Ragged.from_rows(term[best], together.indices[best].astype(np.int32), len(terms))
         shares = Ragged(tags.offsets, (together.data[best] / support[term[best]]).astype(np.float32))
         term, rows, strengths = map(np.concatenate, zip(*postings, strict=True))
-        order = np.argsort(term, kind="stable")
+        order = stable_order(term)
         photos = Ragged.from_rows(term[order], rows[order].astype(np.int32), len(terms))
         as_tag = (as_tag / np.maximum(support, 1e-9)).astype(np.float32)
         of_photos = Ragged(photos.offsets, strengths[order])
@@ -121,7 +122,7 @@ def _blocks(corpus: Corpus) -> Iterator[Block]:
     _, outing, sizes = np.unique(pair(owners, np.concatenate(days)), return_inverse=True, return_counts=True)
     weights = sizes[outing] ** -0.5
     order = np.flatnonzero(all_tags.lengths)
-    order = order[np.argsort(owners[order], kind="stable")]
+    order = order[stable_order(owners[order])]
     for at in np.split(order, np.arange(PARTITION_ROWS, len(order), PARTITION_ROWS)):
         yield Block(
             rows[at],
@@ -138,7 +139,7 @@ def _count(block: Block) -> tuple[Array, Array]:
 
 
 def _merge_counts(terms: Array, counts: Array) -> tuple[Array, Array]:
-    order = np.argsort(terms, kind="stable")
+    order = stable_order(terms)
     starts = np.flatnonzero(first_of_runs(terms[order]))
     return terms[order[starts]], np.add.reduceat(counts[order], starts)
 
@@ -146,10 +147,7 @@ def _merge_counts(terms: Array, counts: Array) -> tuple[Array, Array]:
 def _associate(lexicon: Lexicon, block: Block) -> tuple[csr_array, Array, Array, Array, Array, Array]:
     """Voices for (term, tag), for each term and for it as a tag; then postings as term, row and strength."""
     size = len(lexicon.terms)
-    order = np.sort(
-        block.terms.values.astype(np.uint64) << np.uint64(32) | np.arange(len(block.sources), dtype=np.uint64)
-    )
-    entry = (order & np.uint64(0xFFFFFFFF)).astype(np.int64)
+    entry = stable_order(block.terms.values)
     term = find(lexicon.terms, block.terms.values[entry])
     entry, term = entry[term >= 0], term[term >= 0]
     photo = block.terms.rows[entry]

@@ -8,7 +8,7 @@ from tagwright.methods.default.index import Index
 from tagwright.methods.default.mentions import FIELDS, TextMentions
 from tagwright.methods.default.table import Table, is_tag
 from tagwright.photo import Array
-from tagwright.stats.ragged import best_in_rows, find, first_of_runs, look_up, pair
+from tagwright.stats.ragged import best_in_rows, find, first_of_runs, look_up, pair, stable_order
 from tagwright.stats.text import terms_of
 
 _KNOWN_WORDS, _NEW_WORDS = 30, 14
@@ -50,7 +50,7 @@ class Offered:
     def fill(self, table: Table, terms: Array) -> tuple[Array, Array]:
         """`terms` are the pairs'. Returns each pair's first mention in the text and its fact, or -1."""
         text, keys = self._text, pair(table.rows, terms)
-        order = np.lexsort((text.fields, pair(text.rows, text.terms)))
+        order = stable_order(pair(text.rows, text.terms) << 2 | text.fields)
         mentioned = pair(text.rows, text.terms)[order]
         start, end = np.searchsorted(mentioned, keys), np.searchsorted(mentioned, keys, "right")
         at = np.flatnonzero(end > start)

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from tagwright.methods.default.past import Past
 from tagwright.photo import Array
-from tagwright.stats.ragged import Ragged, find, pair
+from tagwright.stats.ragged import Ragged, find, numbered, pair
 
 _SIEVE_SLOTS_A_TERM = 32
 
@@ -20,7 +20,7 @@ class Overlap:
         self._rows = np.concatenate([part.rows for part in asked])
         self.has_terms = np.bincount(self._rows, minlength=len(past.links)) > 0
         terms = np.concatenate([part.values for part in asked])
-        self.keys, self._asked = np.unique(pair(past.group_of_row[self._rows], terms), return_inverse=True)
+        self.keys, self._asked = numbered(pair(past.group_of_row[self._rows], terms))
         self._lengths = sum(part.lengths for part in had)
         self.photos, self.shared = map(np.concatenate, zip(*map(self._met, had), strict=True))
         self.uses = np.bincount(self.shared, minlength=len(self.keys))

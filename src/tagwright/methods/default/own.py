@@ -6,7 +6,7 @@ from scipy.sparse import csc_array
 from tagwright.methods.default.past import Past
 from tagwright.methods.default.table import Signals, Table
 from tagwright.photo import Array
-from tagwright.stats.ragged import Ragged, best_in_rows, find, look_up, offsets_of, pair, unpair
+from tagwright.stats.ragged import Ragged, best_in_rows, find, look_up, numbered, offsets_of, pair, unpair
 
 _PROPOSED = 50
 _COUNTED = (
@@ -31,9 +31,7 @@ class Ballots:
     def __init__(self, past: Past, marks: Ragged) -> None:
         """`marks` are the past photos' tags, or their rejections."""
         self._groups = past.group_of_row
-        self.keys, self.columns = np.unique(
-            pair(past.group_of_photo[marks.rows], marks.values), return_inverse=True
-        )
+        self.keys, self.columns = numbered(pair(past.group_of_photo[marks.rows], marks.values))
         starts = offsets_of(np.bincount(self.keys >> 32, minlength=len(past.members)))
         self._cells = offsets_of(np.diff(starts)[past.group_of_row])
         self._shifts = self._cells[:-1] - starts[past.group_of_row]

@@ -30,6 +30,8 @@ _SIGNALS = (
     ("crowd.taste.best", 0.4, "goes with keywords that you often use"),
     ("crowd.share", 0.2, "others use it"),
 )
+_USES, _SIMILAR, _NEAR, _MATCH = range(4)
+"""The reasons that come before `_SIGNALS`."""
 
 
 class Reasons:
@@ -47,18 +49,17 @@ class Reasons:
         if at >= 0:
             return _FACTS["text"]
         similar, of_similar, near, of_near, uses, strongest = self._figures[:, index].tolist()
-        reasons: list[str] = [
-            f"you have used it on {_photos(uses)}",
-            f"on {similar} of your {of_similar} most similar photos"
-            if of_similar > 1
-            else "on your only other picture",
-            f"on {near} of your {of_near} photos nearest in time"
-            if of_near > 1
-            else "on your only other photo",
-            "the picture matches the word",
-            *(words for _, _, words in _SIGNALS),
-        ]
-        return reasons[int(strongest)]
+        if strongest == _USES:
+            return f"you have used it on {_photos(uses)}"
+        if strongest == _SIMILAR:
+            return _share(similar, of_similar, "most similar photos", "picture")
+        if strongest == _NEAR:
+            return _share(near, of_near, "photos nearest in time", "photo")
+        return (
+            "the picture matches the word"
+            if strongest == _MATCH
+            else _SIGNALS[int(strongest) - _MATCH - 1][2]
+        )
 
     @cached_property
     def _figures(self) -> Array:
@@ -75,6 +76,10 @@ class Reasons:
             *(weight * table[name] for name, weight, _ in _SIGNALS),
         ]
         return np.array([similar, of_similar, near, of_near, uses, np.argmax(strengths, axis=0)])
+
+
+def _share(having: int, among: int, photos: str, one: str) -> str:
+    return f"on {having} of your {among} {photos}" if among > 1 else f"on your only other {one}"
 
 
 def _photos(count: int) -> str:
