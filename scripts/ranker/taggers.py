@@ -17,6 +17,8 @@ from tagwright.photo import Batch, conform
 _SYLLABLES = [
     consonant + vowel for consonant in "bdfhjklmnrstv" for vowel in ("a", "e", "i", "o", "an", "el")
 ]
+_FOLDERS = ["Inbox", "new", "images", "photos", "export", "Camera Roll", "DCIM/100CANON", "to sort", "shoot"]
+_FOLDERS += ["RAW", "Selects", "misc", "Imports", "edited", "untagged", "Pictures/Phone", "backup", "album"]
 
 
 class Tagger:
@@ -35,7 +37,8 @@ class Tagger:
             self.tags_dates: 0.3,
             self.tags_cameras: 0.15,
             self.tags_places: 0.3,
-            self.tags_occasions: 0.35,
+            self.keeps_folders: 0.55,
+            self.tags_occasions: 0.3,
             self.tags_people: 0.25,
         }
         for habit, chance in chances.items():
@@ -90,18 +93,22 @@ class Tagger:
             if self._random.random() < chance:
                 self._add(np.array([getattr(place, level) for place in places]))
 
+    def keeps_folders(self) -> None:
+        """Their names are no keywords: a date, a label for each shoot, or one folder and a few strays."""
+        labels = self._random.choice(_FOLDERS, self._count)
+        numbered = labels[0] + "-" + np.arange(self._count).astype(str)
+        usual = self._random.choice([labels[0], ""])
+        strays = np.where(self._random.random(self._count) < 0.3, labels, usual)
+        forms = (np.full(self._count, ""), numbered, self._occasions(), strays, strays)
+        names = forms[self._random.integers(len(forms))]
+        self._file(names, dated=self._random.random() < (0.4 if any(names) else 1))
+
     def tags_occasions(self) -> None:
-        """Names each shoot, in its folder, its tags or both."""
-        words = self._random.choice(starter_words(), self._count)
-        forms = [self._names(self._count), words, self._names(self._count) + " " + words]
-        names = np.choose(self._random.integers(3, size=self._count), forms)[self._shoots]
+        """Names each shoot in its tags, and perhaps in its folder."""
+        names = self._occasions()
+        self._add(names[self._shoots])
         if self._random.random() < 0.6:
-            days = self.photos["taken"].dt.strftime(
-                self._random.choice(["%Y/%F ", "%Y-%m ", "%Y/", "Trips/"])
-            )
-            self.photos = self.photos.with_columns(groups=pl.concat_list(days + pl.Series(names)))
-        if self._random.random() < 0.8:
-            self._add(names)
+            self._file(names, dated=self._random.random() < 0.7)
 
     def tags_people(self) -> None:
         """Each comes to some shoots, and is then in some of the photos."""
@@ -118,6 +125,19 @@ class Tagger:
         done = done[self._shoots] & (self._random.random(len(words)) < 0.97) & (words != "")
         tags = pl.concat_list("tags", pl.when(pl.Series(done)).then(pl.Series(words.tolist())))
         self.photos = self.photos.with_columns(tags.list.drop_nulls().list.unique(maintain_order=True))
+
+    def _file(self, names: np.ndarray, dated: bool) -> None:
+        """Puts each shoot in the folder of that name."""
+        folders = pl.Series(names[self._shoots])
+        if dated:
+            folders = (
+                self.photos["taken"].dt.strftime(self._random.choice(["%Y/%F ", "%F ", "%Y/"])) + folders
+            )
+        self.photos = self.photos.with_columns(groups=pl.concat_list(folders))
+
+    def _occasions(self) -> np.ndarray:
+        words, names = self._random.choice(starter_words(), self._count), self._names(self._count)
+        return np.choose(self._random.integers(3, size=self._count), [names, words, names + " " + words])
 
     def _drop(self, words: Collection[str]) -> None:
         self.photos = self.photos.with_columns(pl.col("tags").list.filter(~pl.element().is_in(words)))

@@ -1,6 +1,6 @@
 """A photo, a columnar batch of photos, and a suggestion."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, TypeAlias
@@ -78,7 +78,6 @@ SCHEMA = pl.Schema(
         "people": _TEXTS,
     }
 )
-_TEXT_LISTS = [name for name, kind in SCHEMA.items() if kind == _TEXTS]
 
 
 def to_batch(photos: Iterable[Photo]) -> Batch:
@@ -89,15 +88,6 @@ def to_batch(photos: Iterable[Photo]) -> Batch:
     ]
     columns["vector"] = [None if vector is None else vector.tolist() for vector in columns["vector"]]
     return pl.DataFrame(columns, schema=SCHEMA)
-
-
-def to_photos(batch: Batch) -> Iterator[Photo]:
-    for row in batch.iter_rows(named=True):
-        row.update({name: tuple(row[name]) for name in _TEXT_LISTS})
-        row["visual_tags"] = tuple((tag["tag"], tag["score"]) for tag in row["visual_tags"])
-        if row["vector"] is not None:
-            row["vector"] = np.array(row["vector"], np.float32)
-        yield Photo(**row)
 
 
 def conform(frame: pl.DataFrame) -> Batch:

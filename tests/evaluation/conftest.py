@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from tagwright.evaluation import Contender
-from tagwright.photo import Photo, Suggestion, to_photos
+from tagwright.photo import Photo, Suggestion
+from tests.batches import to_photos
 
 START = datetime(2020, 1, 1)
 

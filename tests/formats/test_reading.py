@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from tagwright.errors import FileError
 from tagwright.formats.fingerprint import fingerprint
-from tagwright.formats.reading import read_embedded, read_metadata
-from tests.formats.tools import AWKWARD, Reports, field, picture, tag, xmp
+from tagwright.formats.reading import read_embedded
+from tests.formats.tools import AWKWARD, Reports, exported, field, picture, tag, xmp
 
 SUFFIXES = [".jpg", ".png", ".tif", ".webp", ".heic", ".avif"]
 EVERYTHING = [
@@ -87,7 +87,7 @@ def test_a_keyword_that_iptc_cut_short_counts_once(tmp_path, keyword):
     path = tag(picture(tmp_path / "a.jpg"), "-charset", "iptc=UTF8", f"-IPTC:Keywords={stump}")
     assert len(read_embedded(path).keywords) == 1
     (sidecar := tmp_path / "a.xmp").write_bytes(xmp(field("dc:subject", keyword)))
-    assert read_metadata(path, [sidecar]).keywords == (keyword,)
+    assert exported(path, [sidecar])["tags"] == [keyword]
 
 
 def test_sidecars_and_photo_are_united_and_a_broken_sidecar_is_reported(tmp_path):
@@ -101,8 +101,8 @@ def test_sidecars_and_photo_are_united_and_a_broken_sidecar_is_reported(tmp_path
     }
     for name, data in sidecars.items():
         (tmp_path / name).write_bytes(data)
-    metadata = read_metadata(path, [tmp_path / name for name in sidecars], reports := Reports())
-    assert (metadata.keywords, metadata.title) == (("Places|Paris", "Beach", "sea"), "New")
+    row = exported(path, [tmp_path / name for name in sidecars], reports := Reports())
+    assert (sorted(row["tags"]), row["title"]) == (["Beach", "Places|Paris", "sea"], "New")
     [error] = reports.errors
     assert "a_01.jpg.xmp: the XMP does not parse" in error
 
@@ -110,7 +110,7 @@ def test_sidecars_and_photo_are_united_and_a_broken_sidecar_is_reported(tmp_path
 def test_broken_embedded_xmp_is_reported_and_the_rest_is_read(tmp_path):
     path = tag(picture(tmp_path / "a.jpg"), "-XMP:Subject=sea", "-IPTC:Keywords=gull")
     path.write_bytes(path.read_bytes().replace(b"</rdf:Bag>", b"</rdf:Bog>"))
-    assert read_metadata(path, progress=(reports := Reports())).keywords == ("gull",)
+    assert exported(path, progress=(reports := Reports()))["tags"] == ["gull"]
     assert "does not parse" in reports.errors[0]
 
 
@@ -156,5 +156,8 @@ def test_damage_anywhere_is_read_past_or_reported(tagged, where, junk, cut):
 
 
 def _errors(path):
-    read_metadata(path, progress=(reports := Reports()))
-    return reports.errors
+    try:
+        read_embedded(path)
+    except FileError as error:
+        return [str(error)]
+    return []

@@ -8,11 +8,11 @@ import pytest
 from tagwright.errors import FileError
 from tagwright.formats.embedding import embedded_xmp
 from tagwright.formats.fingerprint import fingerprint
-from tagwright.formats.reading import read_embedded, read_metadata, read_sidecar
+from tagwright.formats.reading import read_embedded, read_sidecar
 from tagwright.formats.suffixes import EMBEDDABLE_SUFFIXES, MEDIA_SUFFIXES
 from tagwright.formats.xmp.editing import add_keywords, remove_added
 from tests.formats.test_embedding import check_embedding
-from tests.formats.tools import AWKWARD, Reports, all_but_keywords, listed, picture, tag
+from tests.formats.tools import AWKWARD, Reports, all_but_keywords, exported, listed, picture, tag
 
 NORDIC = "æÆøØåÅéÉüÜäÄöÖïÏñÑ"
 KEYWORDS = {
@@ -73,8 +73,10 @@ def files(folder, suffixes):
 def test_every_photo_and_every_sidecar_has_the_right_keywords(formats, tmp_path):
     reports, plain, found = Reports(), picture(tmp_path / "a.jpg"), {}
     for path in files(formats, MEDIA_SUFFIXES | {".xmp"}):
-        photo, sidecars = (plain, [path]) if path.suffix == ".xmp" else (path, [])
-        if keywords := read_metadata(photo, sidecars, reports).keywords:
+        photo, sidecars = (
+            (plain, [shutil.copyfile(path, tmp_path / "a.xmp")]) if path.suffix == ".xmp" else (path, [])
+        )
+        if keywords := exported(photo, sidecars, reports).get("tags"):
             found[path.relative_to(formats).as_posix()] = sorted(keywords)
     assert found == {
         name: sorted(words.split(";") if isinstance(words, str) else words)

@@ -1,13 +1,19 @@
 """Small real files, and ExifTool as the independent reader and writer."""
 
+import io
+import json
+import shutil
 import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image
 
+import tagwright
 from tagwright.formats.xmp.packet import NAMESPACES
-from tagwright.progress import Progress
+from tagwright.progress import SILENT, Progress
 
 AWKWARD = (
     "Year|2024",
@@ -83,3 +89,12 @@ def xmp(*descriptions, attributes=""):
         f'<rdf:Description rdf:about="" {attributes}>{content}</rdf:Description>' for content in descriptions
     )
     return f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF {declared}>{body}</rdf:RDF></x:xmpmeta>'.encode()
+
+
+def exported(path, sidecars=(), progress=SILENT):
+    """The row that `export` gives for a copy of this photo, alone in a folder with its sidecars."""
+    with TemporaryDirectory() as folder:
+        for file in (path, *sidecars):
+            shutil.copyfile(file, Path(folder, file.name))
+        tagwright.export(folder, out := io.BytesIO(), workspace=tagwright.Workspace(progress=progress))
+    return json.loads(out.getvalue())

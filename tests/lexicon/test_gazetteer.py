@@ -25,7 +25,7 @@ def gazetteer(tmp_path_factory):
 def test_a_district_resolves_to_its_city(gazetteer, lat, lon, expected):
     (near,) = gazetteer.near([lat], [lon])
     assert (near.city, near.region, near.country, near.continent) == expected
-    assert near.town_km <= near.city_km < 15
+    assert near.town_km < 15
 
 
 def test_missing_and_impossible_points_have_no_answer(gazetteer):

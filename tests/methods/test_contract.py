@@ -90,10 +90,10 @@ def test_an_observed_user_is_known_until_forgotten(name, setting):
     model = fit(name, COMMUNITY, setting)
     before = model.suggest(to_batch([asked("beach", "erik")]))
     model.observe(to_batch([photo("beach", "erik", day, tags=("sand", "surf")) for day in range(95, 99)]))
-    assert model.knows("erik")
+    assert len(model.histories.of("erik")) == 4
     assert "sand" in tags(model, asked("beach", "erik"), 5)
     model.forget("erik")
-    assert not model.knows("erik")
+    assert not model.histories.of("erik")
     assert tags(model, asked("beach", "erik"), 3) == [one.tag for one in before[0][:3]]
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tagwright.formats.tables import read_batch
-from tagwright.photo import to_photos
 from tagwright.progress import Progress
+from tests.batches import to_photos
 
 
 class Heard(Progress):

@@ -46,6 +46,7 @@ SAVED = {
     "windows.csv": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
     "unicode-text.txt": CSV.encode("utf-16"),
     "titled.csv": f"My photos\nExported 2024,,\n\n{CSV},,,,,,\n\n",
+    "totalled.csv": f"{CSV}Total,,,,,43.5,7.25\n",
     "twice-headed.csv": CSV.replace("\nb,", "\nid,user,tags,taken,title,lat,lon\nb,"),
     "german.csv": "Photo ID;Owner;Keywords;Date Taken;Title;Latitude;Longitude;Notiz\n"
     "007;anna;beach, Places | Nice;25.03.2024 14:30;Café;43,5;7,25;x\nb;NULL;1.10\n",

@@ -1,12 +1,11 @@
 """Reading a photo's metadata from its file and its sidecars."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from tagwright.errors import FileError
 from tagwright.formats.containers import open_container
 from tagwright.formats.containers.base import Container
 from tagwright.formats.exif import read_digitized, read_exif
@@ -16,24 +15,9 @@ from tagwright.formats.metadata import Metadata, merge
 from tagwright.formats.problems import FormatError, naming, opened
 from tagwright.formats.suffixes import PHOTO_SUFFIXES
 from tagwright.formats.xmp.reading import read_xmp
-from tagwright.progress import SILENT, Progress
 
 _T = TypeVar("_T")
 _OTHER_PICTURES = (b"GIF8", b"BM", b"8BPS", b"\0\0\0\x0cjP")
-
-
-def read_metadata(path: Path, sidecars: Iterable[Path] = (), progress: Progress = SILENT) -> Metadata:
-    """All that the files say, the sidecars before the photo. A bad file is reported and left out."""
-    parts = []
-    for read, file in [*((read_sidecar, sidecar) for sidecar in sidecars), (read_embedded, path)]:
-        try:
-            parts.append(read(file))
-        except FileError as error:
-            progress.skipped(error)
-        else:
-            for problem in parts[-1].problems:
-                progress.skipped(FileError(file, problem))
-    return merge(parts)
 
 
 def sidecar_bytes(path: Path) -> bytes:

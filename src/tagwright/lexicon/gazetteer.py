@@ -20,7 +20,7 @@ _PAIRS_AT_ONCE = 2_000_000
 
 @dataclass(frozen=True, slots=True)
 class Nearby:
-    """What lies around a point. Far from any town, as at sea, only the distances say so."""
+    """What lies around a point. Far from any town, as at sea, only the distance says so."""
 
     town: str
     city: str
@@ -29,7 +29,6 @@ class Nearby:
     country: str
     continent: str
     town_km: float
-    city_km: float
     city_population: int
 
 
@@ -79,7 +78,6 @@ class Gazetteer:
             valid,
             towns,
             self._km(points, towns),
-            self._km(points, cities),
             arrays["population"][cities],
         )
         for index, town, *figures in zip(*(column.tolist() for column in columns), strict=True):

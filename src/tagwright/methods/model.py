@@ -123,9 +123,6 @@ class Model:
         """A model on the same base, whose history goes its own way."""
         return type(self)(self.name, self.method, self.histories)
 
-    def knows(self, user: str | None) -> bool:
-        return len(self.histories.of(self.owner if user is None else user)) > 0
-
     def similar(self, photo: Batch, tag: Keyword, n: int) -> list[str]:
         """Ids of the owner's photos with this tag that look most like this one, or are nearest in time."""
         photo = self._admitted(photo)

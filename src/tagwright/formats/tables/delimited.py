@@ -1,6 +1,7 @@
 """CSV and TSV: any usual separator, with or without a title above the header."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
@@ -15,6 +16,7 @@ from tagwright.formats.tables.text import CHUNK_CHARACTERS, Lines, Reject
 
 MAX_TITLE_LINES = 50
 _SEPARATORS = ",\t;|"
+_TOTAL, _FIGURES = re.compile(r"(?i)(grand )?totals?:?"), re.compile(r"[-\d.,\s]*")
 
 Recognise = Callable[[list[str]], dict[str, str]]
 
@@ -42,7 +44,7 @@ def read_delimited(
     body = chain((line for line in head if line[0] > header_line), lines)
     for number, record in _records(body, separator, reject):
         content = "".join(record)
-        if not content.strip() or record == header:
+        if not content.strip() or record == header or _is_total(record):
             continue
         # Some programs leave off a row's last cells when they are empty, and some add empty ones.
         if len(record) == 1 < width or "".join(record[width:]).strip():
@@ -56,6 +58,11 @@ def read_delimited(
             numbers, records, size = [], [], 0
     if records:
         yield frame(numbers, records)
+
+
+def _is_total(record: list[str]) -> bool:
+    """A spreadsheet's row of sums."""
+    return bool(_TOTAL.fullmatch(record[0]) and _FIGURES.fullmatch("".join(record[1:])))
 
 
 def _find_header(path: Path, head: list[tuple[int, str]], recognise: Recognise) -> tuple[int, str, list[str]]:

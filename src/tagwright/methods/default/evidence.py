@@ -87,7 +87,7 @@ class Evidence:
 
 
 def _texts(photos: Rows) -> dict[str, list[Ragged]]:
-    return {"title": list(headlines(photos)), "text": [photos.description]}
+    return {"title": list(headlines(photos)), "folder": [photos.group_words], "text": [photos.description]}
 
 
 def _table(proposals: Array, askers: Askers, asked: Rows, commonest: Array) -> Table:

@@ -124,4 +124,5 @@ class Kernels:
 
 def _months(days: Array) -> Array:
     """Since January 1970."""
-    return np.floor(np.nan_to_num(days)).astype("datetime64[D]").astype("datetime64[M]").astype(np.int32)
+    dates: Array = np.floor(np.nan_to_num(days)).astype("datetime64[D]")
+    return dates.astype("datetime64[M]").astype(np.int32)
