@@ -105,9 +105,9 @@ def conform(frame: pl.DataFrame) -> Batch:
 def vectors_of(batch: Batch) -> Array:
     """One row a photo, zero where it has no vector; no columns if none has."""
     column = batch["vector"]
-    present = column.drop_nulls()
-    if present.is_empty():
+    if column.null_count() == len(batch):
         return np.zeros((len(batch), 0), np.float32)
+    present = column.drop_nulls()
     rows = present.list.to_array(len(present[0])).to_numpy()
     if len(present) == len(batch):
         return rows

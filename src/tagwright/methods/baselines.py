@@ -87,7 +87,7 @@ class Visual(Method):
         found = scoring.explained(seen, [], _LOOKS_LIKE)
 
         labels = query.photos["visual_tags"].explode(empty_as_null=False, keep_nulls=False)
-        words, positions = factorize(labels.struct.field("tag"))
+        words, positions = factorize(labels.struct.field("tag").to_list())
         once = Ragged(photos.visual_tags.offsets, positions).distinct()
         tags = np.append(found.tags, -1 - positions[once])
         return Candidates(

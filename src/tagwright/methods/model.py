@@ -150,6 +150,8 @@ class Model:
     def _admitted(self, batch: Batch) -> Batch:
         if batch["user"].has_nulls():
             batch = batch.with_columns(batch["user"].fill_null(self.owner))
+        if batch["vector"].null_count() == len(batch):
+            return batch
         lengths = set(batch["vector"].drop_nulls().list.len().unique()) - {self.dimensions}
         if lengths and self.dimensions:
             raise UsageError(f"The model takes vectors of {self.dimensions} numbers, not {min(lengths)}.")

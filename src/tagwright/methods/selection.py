@@ -29,7 +29,7 @@ def select(
         """Its folded form, unless the word is never to be shown."""
         return None if is_machine_made(word) or (never and never(word)) else fold(word)
 
-    had = query.photos.select("tags", "applied", "rejected").rows()
+    had = [*zip(*(query.photos[name].to_list() for name in ("tags", "applied", "rejected")), strict=True)]
 
     def showable(row: int, audience: Audience) -> Iterator[Suggestion]:
         tags, applied, rejected = had[row]

@@ -130,7 +130,7 @@ def learnable(batch: Batch, allowed: Collection[str] | None = None) -> Batch:
     """The photos without the tags that are never learned, or whose folded form is not allowed."""
     unwanted = [
         tag
-        for tag in batch["tags"].explode().drop_nulls().unique()
+        for tag in set(batch["tags"].explode(empty_as_null=False).to_list())
         if not tag or is_machine_made(tag) or (allowed is not None and fold(tag) not in allowed)
     ]
     if not unwanted:
@@ -144,7 +144,7 @@ def _encode(
     batch = learnable(load(partition), allowed)
     teaches = (batch["tags"].list.len() + batch["rejected"].list.len()) > 0
     batch = batch if teaches.all() else batch.filter(teaches)
-    return *encode(batch), *factorize(batch["user"].fill_null(""))
+    return *encode(batch), *factorize(batch["user"].to_list())
 
 
 def _count_tags(partition: Partition) -> Counter[str]:

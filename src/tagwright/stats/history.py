@@ -123,6 +123,6 @@ class Histories:
 
 def by_user(batch: Batch) -> dict[str, Array]:
     """The positions of each user's photos."""
-    names, named = factorize(batch["user"].fill_null(""))
+    names, named = factorize(batch["user"].to_list())
     order = np.argsort(named, kind="stable")
     return dict(zip(names, np.split(order, np.flatnonzero(first_of_runs(named[order]))[1:]), strict=False))

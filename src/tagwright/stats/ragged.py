@@ -12,21 +12,21 @@ from tagwright.photo import Array
 
 def offsets_of(lengths: Array) -> Array:
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    lengths.cumsum(out=offsets[1:])
     return offsets
 
 
 def spans(starts: Array, lengths: Array) -> Array:
     """`range(start, start + length)` for each pair, joined."""
     offsets = offsets_of(lengths)
-    return np.asarray(np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths))
+    return np.asarray(np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(lengths))
 
 
 def tally(keys: Array) -> tuple[Array, Array]:
     """The distinct keys in order, and how often each occurs. Sorts `keys` in place."""
     keys.sort()
-    starts = np.flatnonzero(first_of_runs(keys))
-    return keys[starts], np.diff(starts, append=len(keys))
+    edges = np.concatenate([first_of_runs(keys).nonzero()[0], [len(keys)]])
+    return keys[edges[:-1]], edges[1:] - edges[:-1]
 
 
 def stable_order(keys: Array) -> Array:
@@ -47,12 +47,13 @@ def numbered(keys: Array) -> tuple[Array, Array]:
     order = stable_order(keys)
     keys, positions = keys[order], np.empty_like(order)
     first = first_of_runs(keys)
-    positions[order] = np.cumsum(first) - 1
+    positions[order] = first.cumsum() - 1
     return keys[first], positions
 
 
 def first_of_runs(keys: Array) -> Array:
-    first = np.ones(len(keys), bool)
+    first = np.empty(len(keys), bool)
+    first[:1] = True
     np.not_equal(keys[1:], keys[:-1], out=first[1:])
     return first
 
@@ -73,8 +74,9 @@ def find(sorted_keys: Array, keys: Array) -> Array:
     """The position of each key, or -1."""
     if not len(sorted_keys):
         return np.full(len(keys), -1)
-    at = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
-    return np.where(sorted_keys[at] == keys, at, -1)
+    at: Array = sorted_keys.searchsorted(keys)
+    at[sorted_keys.take(at, mode="clip") != keys] = -1
+    return at
 
 
 def look_up(values: Array, at: Array, missing: int = 0) -> Array:
@@ -130,12 +132,12 @@ class Ragged:
     @property
     def rows(self) -> Array:
         """The row of each value."""
-        return np.repeat(np.arange(len(self)), self.lengths)
+        return np.arange(len(self)).repeat(self.lengths)
 
     def take(self, rows: Array) -> Self:
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
-        return type(self)(offsets_of(lengths), self.values[spans(starts, lengths)])
+        return type(self)(offsets_of(lengths), self.values.take(spans(starts, lengths), axis=0))
 
     def sums(self, values: Array) -> Array:
         """Each row's sum of values that are parallel to its own."""

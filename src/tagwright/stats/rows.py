@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,6 @@ from tagwright.stats.text import exact_keys, phrases, terms_of, written
 
 TITLE_CHARACTERS = 200
 DESCRIPTION_CHARACTERS = 500
-_MICROSECONDS_A_DAY = 86_400e6
 
 
 @dataclass(frozen=True)
@@ -101,53 +101,68 @@ class Rows:
 
 
 def encode(batch: Batch) -> tuple[Rows, list[Keyword]]:
-    """Rows whose tags are positions in the list of keywords, ready for `Rows.renumbered`."""
-    (tag_offsets, tags), (rejected_offsets, rejected) = _flat(batch["tags"]), _flat(batch["rejected"])
-    keywords, positions = factorize(pl.concat([tags, rejected]))
+    """Rows whose tags are positions in the list of keywords, ready for `Rows.renumbered`.
+
+    It works on Python lists, since each Polars operation costs as much as a small request's whole column.
+    """
+    tag_offsets, tags = _flat(batch["tags"].to_list())
+    rejected_offsets, rejected = _flat(batch["rejected"].to_list())
+    keywords, positions = factorize(tags + rejected)
     given = Ragged(tag_offsets, positions[: len(tags)])
-    group_offsets, groups = _flat(batch["groups"])
-    label_offsets, labels = _flat(batch["visual_tags"])
+    group_offsets, groups = _flat(group_lists := batch["groups"].to_list())
+    labels, confidences = _labels(batch["visual_tags"])
     ids = Ragged.from_texts(batch["id"].to_list())
     rows = Rows(
         ids=ids,
         keys=exact_keys(ids),
-        days=batch["taken"].to_physical().to_numpy() / _MICROSECONDS_A_DAY,
+        days=(batch["taken"].to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D"),
         places=np.column_stack([batch["lat"].to_numpy(), batch["lon"].to_numpy()]).astype(np.float32),
-        cameras=_terms(batch["camera"]),
+        cameras=_terms(batch["camera"].to_list()),
         tags=given,
         spellings=given,
         rejected=Ragged(rejected_offsets, positions[len(tags) :]),
         title=_phrases(written(batch["title"].to_list(), TITLE_CHARACTERS), 3),
         description=_phrases(written(batch["description"].to_list(), DESCRIPTION_CHARACTERS), 2),
         groups=Ragged(group_offsets, _terms(groups)),
-        group_words=_phrases(written(joined_groups(batch)), 2),
-        visual_tags=Ragged(label_offsets, _terms(labels.struct.field("tag"))),
-        confidences=Ragged(label_offsets, labels.struct.field("score").to_numpy().astype(np.float32)),
+        group_words=_phrases(written(joined_groups(group_lists)), 2),
+        visual_tags=labels,
+        confidences=confidences,
         images=Ragged.from_texts(path or "" for path in batch["image"].to_list()),
         vectors=_unit_vectors(vectors_of(batch)),
     )
     return rows, keywords
 
 
-def factorize(texts: pl.Series) -> tuple[list[str], Array]:
-    """The distinct texts in order of appearance, and the position of each text among them."""
-    distinct = texts.unique(maintain_order=True)
-    return distinct.to_list(), texts.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
+def factorize(texts: Sequence[str | None]) -> tuple[list[str], Array]:
+    """The distinct texts in order of appearance, and each text's position among them. None is empty."""
+    given = dict.fromkeys(texts)
+    distinct = {text: number for number, text in enumerate(dict.fromkeys(text or "" for text in given))}
+    numbers = {text: distinct[text or ""] for text in given}
+    return list(distinct), np.fromiter(map(numbers.__getitem__, texts), np.int32, len(texts))
 
 
-def joined_groups(batch: Batch) -> list[str]:
+def joined_groups(groups: Sequence[list[str]]) -> list[str]:
     """Each photo's folder or albums as one text. The end of a long path says most."""
-    return [text[-TITLE_CHARACTERS:] for text in batch["groups"].list.join(", ").to_list()]
+    return [", ".join(names)[-TITLE_CHARACTERS:] if names else "" for names in groups]
 
 
-def _flat(lists: pl.Series) -> tuple[Array, pl.Series]:
-    return offsets_of(lists.list.len().to_numpy()), lists.explode(empty_as_null=False, keep_nulls=False)
+def _flat(lists: Sequence[list[str]]) -> tuple[Array, list[str]]:
+    return offsets_of(np.fromiter(map(len, lists), np.int64, len(lists))), [*chain.from_iterable(lists)]
 
 
-def _terms(texts: pl.Series) -> Array:
-    if texts.null_count() == len(texts):
+def _labels(visual_tags: pl.Series) -> tuple[Ragged, Ragged]:
+    """Their terms, and their confidences."""
+    offsets = offsets_of(visual_tags.list.len().to_numpy())
+    if not offsets[-1]:
+        return Ragged(offsets, np.zeros(0, np.uint32)), Ragged(offsets, np.zeros(0, np.float32))
+    tags, scores = visual_tags.explode(empty_as_null=False, keep_nulls=False).struct.unnest()
+    return Ragged(offsets, _terms(tags.to_list())), Ragged(offsets, scores.to_numpy().astype(np.float32))
+
+
+def _terms(texts: Sequence[str | None]) -> Array:
+    if not any(texts):
         return np.zeros(len(texts), np.uint32)
-    distinct, positions = factorize(texts.fill_null(""))
+    distinct, positions = factorize(texts)
     return terms_of(distinct)[positions]
 
 

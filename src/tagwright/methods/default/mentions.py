@@ -1,7 +1,6 @@
 """The phrases in a photo's own text."""
 
 import numpy as np
-import polars as pl
 
 from tagwright.methods.default.table import Signals
 from tagwright.photo import Batch
@@ -19,9 +18,9 @@ class TextMentions:
     """Every phrase in the photos' titles, folder names and descriptions, with how it is written there."""
 
     def __init__(self, photos: Batch) -> None:
-        folders = joined_groups(photos)
-        if len(photos["visual_tags"].explode(empty_as_null=False)):
-            labels = photos["visual_tags"].list.eval(pl.element().struct.field("tag")).list.join(", ")
+        folders = joined_groups(photos["groups"].to_list())
+        if any(visual_tags := photos["visual_tags"].to_list()):
+            labels = (", ".join(label["tag"] for label in each) for each in visual_tags)
             folders = [f"{folder}, {label}" for folder, label in zip(folders, labels, strict=True)]
         texts = [
             *written([*photos["title"].to_list(), *folders], 2 * TITLE_CHARACTERS),

@@ -93,5 +93,5 @@ class Offered:
 
     def _usage(self, terms: Array) -> tuple[Array, Array]:
         """How many voices mention each term, and the share of them that use it as a tag."""
-        at = find(self._index.terms, terms)
+        at = find(self._index.terms, terms.astype(np.uint32))  # or all of the index would be converted
         return look_up(self._index.support, at), look_up(self._index.as_tag, at)
