@@ -28,8 +28,9 @@ def lessons_of(name: str) -> list[Lesson]:
     if name in datasets.LIBRARIES:
         encoder = open_encoder(cache=cache)
         photos = datasets.library(name, encoder)
-        replay = partial(situations.of_library, photos, Setting(cache, encoder), random)
-        return [*replay(), *replay(rounds=8, retagged=True)]
+        replay = partial(situations.of_library, photos, setting := Setting(cache, encoder), random, rounds=8)
+        shared = situations.of_shared_library(photos, setting, np.random.default_rng(1))
+        return [*replay(), *replay(retagged=True), *shared]
     train, _ = datasets.table(name)
     lessons = [*situations.of_community(train, Setting(cache), random)]
     for library in situations.heavy_users(train):

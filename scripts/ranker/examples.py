@@ -13,8 +13,14 @@ _TABLE_WEIGHT = 2
 _LIBRARY_BLUR = 0.12
 _BLUR_OF_PHOTOS = 1.5  # a photo's own signals say most about which set it is from
 
-# Each situation's share of its set's weight.
-_OF_A_LIBRARY = {"new shoot": 0.5, "rest of shoot": 0.05, "next photo": 0.22, "some tags": 0.23}
+# Each situation's weight within its set.
+_OF_A_LIBRARY = {
+    "new shoot": 0.5,
+    "rest of shoot": 0.05,
+    "next photo": 0.22,
+    "some tags": 0.23,
+    "shared": 0.04,
+}
 _OF_A_TABLE = {"table": 0.5, "small table": 0.2, "table, some tags": 0.07} | {
     situation: 0.23 * share for situation, share in _OF_A_LIBRARY.items()
 }

@@ -32,6 +32,20 @@ def of_library(
             yield from _shoot(_thinned(theirs, random), history[-1000:], asked, setting, random)
 
 
+def of_shared_library(photos: Batch, setting: Setting, random: np.random.Generator) -> Iterator[Lesson]:
+    """A library's photos dealt out among users, since no public community comes with pictures."""
+    for turn in range(8):
+        users = random.integers(random.integers(6, 60), size=len(photos)).astype(str)
+        held = random.random(len(photos)) < 0.3
+        shared = _thinned(conform(photos.drop("title", "description")).with_columns(user=users), random)
+        model = Model.fit(
+            [shared.filter(~held)], setting=replace(setting, encoder=None) if turn % 2 else setting
+        )
+        asked = shared.filter(held)
+        newcomers = asked.with_columns(user="new " + pl.col("id"))
+        yield lesson("shared", model, newcomers if turn % 4 < 2 else asked)
+
+
 def of_community(
     train: Batch, setting: Setting, random: np.random.Generator, asked: int = 500
 ) -> Iterator[Lesson]:

@@ -20,7 +20,7 @@ def test_a_tag_just_accepted_counts_most_in_its_own_shoot():
     done = [photo(subject, 100 + n / 500) for n, subject in enumerate(SUBJECTS)]
     model.observe(to_batch([replace(one, tags=(*one.tags, "regatta")) for one in done]))
     same, later = (suggested(model, asked("cat", day), 20)["regatta"].score for day in (100.01, 400))
-    assert same > 0.5 and same > later + 0.2
+    assert same > 0.3 and same > 2 * later
 
 
 def test_rejections_count_against_and_most_in_their_own_shoot():

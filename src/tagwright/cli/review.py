@@ -1,3 +1,4 @@
+import os
 from typing import Annotated
 
 from typer import Option
@@ -15,6 +16,7 @@ def review(
     encoder: o.Encoder = None,
 ) -> None:
     """Look at suggestions in your browser, and accept or reject them."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its waiting threads would take the browser's core
     from tagwright.web.review.server import run
     from tagwright.web.review.session import Session
 

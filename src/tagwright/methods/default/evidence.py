@@ -8,6 +8,7 @@ from tagwright.methods.base import Query
 from tagwright.methods.default.askers import Askers
 from tagwright.methods.default.circumstances import Circumstances
 from tagwright.methods.default.clues import Clues, headlines
+from tagwright.methods.default.company import fill_company
 from tagwright.methods.default.crowd import Crowd
 from tagwright.methods.default.facts import facts_of
 from tagwright.methods.default.habits import Habits
@@ -70,6 +71,7 @@ class Evidence:
         table = self.table = _table(np.concatenate(proposals), askers, asked, known.commonest_tags)
         terms = table.terms(askers.vocabulary.terms)
         own.fill(table)
+        fill_company(table, asked.tags, past, own.ballots, kernels.balance)
         crowd.fill(table)
         self.mention_of_pair, self.fact_of_pair = offered.fill(table, terms)
         own_facts = np.array([fact.from_photo for fact in self.facts], bool)

@@ -6,7 +6,7 @@ from scipy.special import expit
 from tagwright.methods.default.askers import Askers
 from tagwright.methods.default.looks import Looks
 from tagwright.methods.default.past import Past
-from tagwright.methods.default.table import Table, coined_column
+from tagwright.methods.default.table import Table
 from tagwright.methods.default.words import Words
 from tagwright.photo import Array
 from tagwright.stats.ragged import find, pair
@@ -27,16 +27,10 @@ class Picture:
         self.looks, self._past = looks, past
         history, vocabulary = askers.histories[askers.of_row[looks.rows[0]]], askers.vocabulary
         own = history.tags[np.argsort(-history.counts, kind="stable")[:MOST_OWN_WORDS]]
-        tags, general = np.union1d(own, public), words.general
-        known = vocabulary.terms[tags]
-        taken = np.isin(general.terms, known) | np.isin(general.other_number, known) | askers.guarded
-        coined, first = np.unique(coined_column(general.terms[~taken]), return_index=True)
-        self.columns = np.append(tags, coined)
-        vectors = np.vstack([words.of_tags(tags, vocabulary), general.vectors[np.flatnonzero(~taken)[first]]])
-        self._logits = _LOGIT * (looks.asked @ vectors.T)
-        self.meanings = words.meanings(vectors)
-        self._is_own = np.append(np.isin(tags, own), np.zeros(len(coined), bool))
-        self._rarity = np.append(general.rarity_of(known), general.rarity[~taken][first])
+        tried = words.tried(np.union1d(own, public), vocabulary, with_general=not askers.guarded)
+        self.columns, self.meanings, self._rarity = tried.columns, tried.meanings, tried.rarity
+        self._is_own = np.isin(tried.columns, own, kind="sort")
+        self._logits = _LOGIT * (looks.asked @ tried.vectors.T)
         self._fits = _FIT * (looks.asked @ self.meanings.T)
         self._usual = _FIT * (self.meanings @ looks.centre)
         self._trust = min(1, past.balance[looks.photos].sum() / 8)

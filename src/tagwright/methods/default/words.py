@@ -10,6 +10,7 @@ import numpy as np
 
 from tagwright.keywords import Keyword, leaf
 from tagwright.lexicon.starter import PLACES, starter_tiers
+from tagwright.methods.default.table import coined_column
 from tagwright.photo import Array
 from tagwright.stats.nearest import centred
 from tagwright.stats.ragged import find, look_up
@@ -51,6 +52,16 @@ class General:
         return look_up(np.tile(self.rarity, 2)[order], find(both[order], terms), 3)
 
 
+@dataclass(frozen=True)
+class Tried:
+    """The words to match a picture with, by column in order."""
+
+    columns: Array
+    vectors: Array
+    meanings: Array
+    rarity: Array
+
+
 class Words:
     """Embeds each word once."""
 
@@ -63,6 +74,7 @@ class Words:
         self._slot_of_tag = np.full(trained_tags, -1)
         self._vectors = np.zeros((0, encoder.dimensions), np.float32)
         self._adding = threading.Lock()
+        self._last_tried: tuple[object, Tried] | None = None
 
     @cached_property
     def general(self) -> General:
@@ -86,6 +98,22 @@ class Words:
         return General(
             words, terms_of(names), other_number, tiers.clip(max=1) + (tiers == 2), vectors, places
         )
+
+    def tried(self, tags: Array, vocabulary: Vocabulary, with_general: bool) -> Tried:
+        """These tags, and the general words that none of them spells. One owner asks many times in a row."""
+        general, known, last = self.general, vocabulary.terms[tags], self._last_tried
+        key = tags.tobytes(), known.tobytes(), with_general
+        if last and last[0] == key:
+            return last[1]
+        free = np.flatnonzero(
+            ~(np.isin(general.terms, known) | np.isin(general.other_number, known)) & with_general
+        )
+        coined, first = np.unique(coined_column(general.terms[free]), return_index=True)
+        vectors = np.vstack([self.of_tags(tags, vocabulary), general.vectors[free[first]]])
+        rarity = np.append(general.rarity_of(known), general.rarity[free[first]])
+        tried = Tried(np.append(tags, coined), vectors, self.meanings(vectors), rarity)
+        self._last_tried = key, tried
+        return tried
 
     def of_tags(self, tags: Array, vocabulary: Vocabulary) -> Array:
         with self._adding:
