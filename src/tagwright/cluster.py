@@ -30,7 +30,7 @@ def connect(address: str | None) -> Iterator[Runner]:
         import dask.config
         import distributed
     except ImportError:
-        raise UsageError("--scheduler needs Dask: pip install 'tagwright[cluster]'") from None
+        raise UsageError("--scheduler needs Dask: pip install distributed") from None
     library: Any = distributed  # much of it has no annotations
     # A task carries its photos, so it is large by design.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "4GB"}):

@@ -83,6 +83,17 @@ def test_the_reference_has_todays_help():
     assert text == with_current_help(text), "run python scripts/write_reference.py"
 
 
+def test_the_readmes_example_runs_and_ci_uses_its_test_command(run, tmp_path, monkeypatch):
+    _, testing, example = re.findall(r"```sh\n(.*?)```", (PROJECT / "README.md").read_text("utf-8"), re.S)
+    assert testing in (PROJECT / ".ci/run").read_text()
+    monkeypatch.chdir(tmp_path)
+    python(PROJECT / "examples/sample_library.py", "Photos")
+    commands = re.findall(r"^tagwright (?!review)(.*)", example, re.M)
+    suggested, applied, _ = (run(*shlex.split(line, comments=True), typed="y\n").out for line in commands)
+    assert "Animals|Cat" in suggested and ".xmp" in applied
+    assert not list(tmp_path.glob("Photos/*New/*.xmp"))
+
+
 def test_the_examples_in_the_docs_run(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     make_library(tmp_path / "Photos")

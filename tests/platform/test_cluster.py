@@ -157,4 +157,4 @@ def test_a_missing_extra_scheduler_or_worker_is_named(monkeypatch):
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         assert "cannot connect" in refusal(address)
         monkeypatch.setitem(sys.modules, "distributed", None)
-        assert "tagwright[cluster]" in refusal(address)
+        assert "pip install distributed" in refusal(address)
