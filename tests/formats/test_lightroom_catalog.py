@@ -105,3 +105,12 @@ def test_other_files_are_refused(tmp_path):
     (tmp_path / "a.lrcat").write_text("text")
     with pytest.raises(FileError, match="not a Lightroom catalog"):
         read_catalog(tmp_path / "a.lrcat", tmp_path)
+
+
+def test_a_record_that_claims_to_be_endless_is_refused(tmp_path):
+    path = change(tmp_path / "a.lrcat", "PRAGMA page_size = 512; CREATE TABLE other (a)")
+    data = bytearray(path.read_bytes())
+    data[108:110], data[200:219] = (200).to_bytes(2), b"\xff" * 17 + b"\0d"  # the first cell's place and size
+    path.write_bytes(data)
+    with pytest.raises(FileError, match=r"damaged|malformed"):
+        read_catalog(path, tmp_path)

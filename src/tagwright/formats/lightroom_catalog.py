@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from tagwright.formats.limits import MAX_DEPTH, check_count
 from tagwright.formats.metadata import Metadata
-from tagwright.formats.problems import FormatError, naming, opened
+from tagwright.formats.problems import DAMAGED, FormatError, naming, opened
 from tagwright.formats.values import tidy
 from tagwright.keywords import SEPARATOR, Keyword, distinct, fold, leaf
 from tagwright.progress import SILENT, Progress
@@ -83,6 +83,8 @@ def _database(catalog: Path) -> Iterator[sqlite3.Connection]:
             yield stack.enter_context(closing(sqlite3.connect(address, uri=True)))
         except (sqlite3.Error, UnicodeError) as error:
             raise FormatError(f"cannot be read as a Lightroom catalog: {error}") from error
+        except MemoryError as error:  # SQLite's answer to a record that claims to be gigabytes long
+            raise FormatError(DAMAGED) from error
 
 
 def _keywords(database: sqlite3.Connection) -> tuple[dict[int, Keyword], set[int]]:
