@@ -36,6 +36,8 @@ def parent(keyword: Keyword) -> Keyword:
 
 def fold(keyword: Keyword) -> str:
     """The form in which spellings of one keyword are equal."""
+    if keyword.isascii():
+        return keyword.lower()
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", keyword).casefold())
 
 

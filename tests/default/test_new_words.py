@@ -102,6 +102,11 @@ def test_a_new_subject_joins_the_branch_of_its_like():
     assert "Animals|Cat" in suggested(model, asked("cat"))
 
 
+def test_a_new_subject_like_none_of_the_old_ones_stays_flat():
+    model = fit([photo("rocket", 0, tags=("Space|Rocket",)), photo("coffee", 9, tags=("Drinks|Coffee",))])
+    assert "Cat" in suggested(model, asked("cat"))
+
+
 def test_the_owners_list_takes_the_place_of_the_starter_words():
     listed = {"Fauna|Felis catus": ["cat"], "Fauna|Equus": ["horse"], "Things|Cup": []}
     found = suggested(fit([], vocabulary=listed), asked("cat"))
