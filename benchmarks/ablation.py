@@ -1,6 +1,6 @@
 """What each family of the default method's signals is worth, as Markdown: python -m benchmarks.ablation
 
-The ranker is fitted again without the family, and without the library that it then scores. The
+A ranker of one network is fitted without the family, and without the library that it then scores. The
 family's candidates stay, so this understates what a source of new words is worth.
 """
 
@@ -25,6 +25,7 @@ FAMILIES = {
     "Habits": "habit.",
     "The crowd": "crowd.",
     "The photo's text": "text.",
+    "The shoot's other photos": "shoot.",
     "Place, date and camera": "fact. kind. own.camera",
 }
 
@@ -40,7 +41,8 @@ def main() -> None:
 
     print("| Left out | Libraries, new-shoot P@5 | Tables, P@5 |\n|---|--:|--:|")
     for family, prefixes in FAMILIES.items():
-        recipe = Recipe(without_signals=tuple(prefixes.split()))
+        signals = tuple(f"{shared}{prefix}" for prefix in prefixes.split() for shared in ("", "shoot."))
+        recipe = Recipe(networks=1, without_signals=signals)
         libraries = mean(
             precision([name], Entry("new-shoot"), replace(recipe, without_set=name)) for name in LIBRARIES
         )

@@ -10,7 +10,7 @@ import numpy as np
 from scripts.ranker.lessons import Lesson
 
 _TABLE_WEIGHT = 2
-_LIBRARY_BLUR = 0.12
+_LIBRARY_BLUR = 0.06
 _BLUR_OF_PHOTOS = 1.5  # a photo's own signals say most about which set it is from
 
 # Each situation's weight within its set.
@@ -24,6 +24,16 @@ _OF_A_LIBRARY = {
 _OF_A_TABLE = {"table": 0.5, "small table": 0.2, "table, some tags": 0.07} | {
     situation: 0.23 * share for situation, share in _OF_A_LIBRARY.items()
 }
+
+# Cases too rare to be learned at their own weight: a signal, the value that it exceeds, and the factor.
+# The factor goes by the signals and never by the answer, so the scores stay probabilities.
+_STRESSED = (
+    ("text.in_folder", 0, 8),
+    ("kind.confirmed", 0, 3),
+    ("own.hours", 0.8, 3),
+    ("company.best", 0.7, 3),
+    ("company.never", 1.5, 3),
+)
 
 
 @dataclass(frozen=True)
@@ -56,12 +66,16 @@ class Examples:
         of_photos = {name for one in lessons for name in one.table.of_photos}
         names = sorted(of_photos.union(*(one.table.signals for one in lessons)))
         sizes = [len(one.right) for one in lessons]
+        signals, stress = _matrix(lessons, sizes, names), np.ones(sum(sizes))
+        for name, least, factor in _STRESSED:
+            if name in names:
+                stress = np.maximum(stress, factor * (signals[:, names.index(name)] > least))
         return cls(
             names,
             np.float32([_BLUR_OF_PHOTOS if name in of_photos else 1 for name in names]),
-            _matrix(lessons, sizes, names),
+            signals,
             np.concatenate([one.right for one in lessons]),
-            np.repeat(weights, sizes),
+            np.repeat(weights, sizes) * stress,
             np.repeat(np.float32(blurs), sizes),
             rows_of,
         )

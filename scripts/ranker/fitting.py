@@ -1,12 +1,12 @@
 """Fits the ranker to examples, by weighted log loss."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit
 
+from scripts.ranker.directions import direction
 from scripts.ranker.examples import Examples
 from tagwright.methods.default.ranker import Ranker
 
@@ -16,6 +16,8 @@ _LEAST_SCALE = 0.3  # keeps a rare signal from being magnified
 
 @dataclass(frozen=True)
 class Recipe:
+    networks: int = 3
+    """One alone is about as accurate, but what it makes of a rare habit depends on its seed."""
     widths: tuple[int, int] = (96, 32)
     steps: int = 6_000
     rate: float = 0.004
@@ -28,7 +30,14 @@ class Recipe:
 
 
 def fit(examples: Examples, recipe: Recipe) -> Ranker:
-    random, weights = np.random.default_rng(recipe.seed), examples.weights.copy()
+    randoms = np.random.default_rng(recipe.seed).spawn(recipe.networks)
+    networks = [_fit_one(examples, recipe, random) for random in randoms]
+    return Ranker(np.array(examples.names), *map(np.stack, zip(*networks, strict=True)))
+
+
+def _fit_one(examples: Examples, recipe: Recipe, random: np.random.Generator) -> list[np.ndarray]:
+    """Its weights and biases in the ranker's order, taking the signals as they are."""
+    weights = examples.weights.copy()
     if recipe.without_set:
         weights[examples.rows_of[recipe.without_set]] = 0
     draws = random.multinomial(recipe.steps * _BATCH, weights / weights.sum())
@@ -39,24 +48,31 @@ def fit(examples: Examples, recipe: Recipe) -> Ranker:
     mean, gain = sample.mean(axis=0), used / (sample.std(axis=0) + _LEAST_SCALE)
     noise = random.standard_normal((40 * _BATCH, len(used)), np.float32) * examples.blur_of_names
 
-    network = _Network((len(used), *recipe.widths, 1), recipe, random)
+    network = _Network(np.float32([*map(direction, examples.names)]), recipe, random)
     for rows in batches:
         blur = noise[random.integers(len(noise) - _BATCH) :][:_BATCH] * examples.blur[rows, None]
         network.learn((examples.signals[rows] - mean) * gain + blur, examples.right[rows])
 
     (first, second, last), biases = network.layers, network.biases
-    first, names = first * gain[:, None], np.array(examples.names)
-    return Ranker(names, first, biases[0] - mean @ first, second, biases[1], last[:, 0], biases[2])
+    first = first * gain[:, None]
+    return [first, biases[0] - mean @ first, second, biases[1], last[:, 0], biases[2]]
 
 
 class _Network:
-    """Learns by Adam, at a rate that warms up and then falls to nothing."""
+    """Learns by Adam, at a rate that warms up and then falls to nothing.
 
-    def __init__(self, sizes: Sequence[int], recipe: Recipe, random: np.random.Generator) -> None:
-        self.layers = [
-            np.float32(random.normal(0, 0.7 / shape[0] ** 0.5, shape)) for shape in pairwise(sizes)
-        ]
-        self.biases = [np.zeros(size, np.float32) for size in sizes[1:]]
+    Half of the hidden units raise the score and half lower it. Each weight keeps the sign that makes every
+    path from a signal to the score go in that signal's direction.
+    """
+
+    def __init__(self, directions: np.ndarray, recipe: Recipe, random: np.random.Generator) -> None:
+        units = [directions, *(np.resize(np.float32([1, -1]), width) for width in (*recipe.widths, 1))]
+        self._signs = [np.outer(*neighbours) for neighbours in pairwise(units)]
+        self.layers = []
+        for signs in self._signs:
+            free = np.float32(random.normal(0, 0.7 / len(signs) ** 0.5, signs.shape))
+            self.layers.append(np.where(signs == 0, free, 0.6 * signs * np.abs(free)))
+        self.biases = [np.zeros(len(each), np.float32) for each in units[1:]]
         self._state = [(each, np.zeros_like(each), np.zeros_like(each)) for each in self.layers + self.biases]
         self._recipe, self._steps = recipe, 0
 
@@ -69,8 +85,8 @@ class _Network:
             momentum += 0.1 * (slope - momentum)
             square += 0.01 * (slope**2 - square)
             parameter -= rate * momentum / (np.sqrt(square / (1 - 0.99**self._steps)) + 1e-6)
-        for layer in self.layers:
-            layer *= 1 - rate * self._recipe.decay
+        for layer, signs in zip(self.layers, self._signs, strict=True):
+            layer *= np.float32(1 - rate * self._recipe.decay) * (layer * signs >= 0)
 
     def _slopes(self, inputs: np.ndarray, right: np.ndarray) -> list[np.ndarray]:
         """Of the loss by each layer, then by each bias."""

@@ -33,7 +33,7 @@ class Tagger:
     def retagged(self) -> Batch:
         chances = {
             self.spares_words: 0.6,
-            self.has_private_words: 0.3,
+            self.has_private_words: 0.5,
             self.tags_dates: 0.3,
             self.tags_cameras: 0.15,
             self.tags_places: 0.3,
@@ -54,10 +54,11 @@ class Tagger:
         self._drop(words[self._random.random(len(words)) < chances].tolist())
 
     def has_private_words(self) -> None:
-        """Follows a few subjects with a word of their own, as `dog` with the dog's name."""
+        """Follows a few subjects with a word of their own, as `dog` with Rex or Pepper."""
         words, uses = self._words()
         for word in self._random.choice(words, 4, p=uses / uses.sum()).tolist():
-            self._add(np.where(self.photos["tags"].list.contains(word), self._names(1), ""))
+            name = self._names(1) if self._random.random() < 0.3 else self._random.choice(starter_words())
+            self._add(np.where(self.photos["tags"].list.contains(word), name, ""))
 
     def tags_dates(self) -> None:
         years = np.cumsum(self._random.random(self._count) < 0.2)[self._shoots]  # whole ones keep the season

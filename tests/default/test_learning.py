@@ -15,12 +15,40 @@ def test_a_tag_on_the_photo_brings_its_usual_partner():
         assert next(iter(suggested(model, asked("cat", tags=(had,))))) == partner
 
 
-def test_a_tag_just_accepted_counts_most_in_its_own_shoot():
+def just_accepted(word):
+    """A model that has seen the word put on the first three photos of a shoot on day 100."""
     model = fit(library())
     done = [photo(subject, 100 + n / 500) for n, subject in enumerate(SUBJECTS)]
-    model.observe(to_batch([replace(one, tags=(*one.tags, "regatta")) for one in done]))
-    same, later = (suggested(model, asked("cat", day), 20)["regatta"].score for day in (100.01, 400))
-    assert same > 0.3 and same > 2 * later
+    model.observe(to_batch([replace(one, tags=(*one.tags, word)) for one in done]))
+    return model
+
+
+def test_an_occasion_just_accepted_counts_most_in_its_own_shoot():
+    model = just_accepted("Smith wedding")
+    same, later = (suggested(model, asked("cat", day), 30)["Smith wedding"].score for day in (100.01, 400))
+    assert same > 0.5 and same > later + 0.2
+
+
+def test_a_word_just_accepted_is_offered_in_its_shoot_even_against_the_picture():
+    model = just_accepted("regatta")
+    assert suggested(model, asked("cat", 100.01), 4).keys() == {*SUBJECTS["cat"], "regatta"}
+    assert "regatta" not in suggested(model, asked("cat", 400), 4)
+
+
+def test_one_title_speaks_for_its_shoot_and_no_other():
+    trips = [("Vienna", "Austria"), ("Rome", "Italy"), ("Oslo", "Norway")] * 5
+    photos = [
+        photo("coffee", 20 * trip + n / 99, title="" if n % 3 else town, tags=(country,), vector=None)
+        for trip, (town, country) in enumerate(trips)
+        for n in range(6)
+    ]
+    model = fit(photos)
+
+    def italy(title_day):
+        batch = [asked("coffee", 400, vector=None), asked("coffee", title_day, title="Rome", vector=None)]
+        return next(each.score for each in model.suggest(to_batch(batch), 9)[0] if each.tag == "Italy")
+
+    assert italy(400.01) > italy(405) + 0.1
 
 
 def test_rejections_count_against_and_most_in_their_own_shoot():

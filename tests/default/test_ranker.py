@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 from scripts.ranker import situations
+from scripts.ranker.directions import direction
 from scripts.ranker.examples import Examples
 from scripts.ranker.fitting import Recipe, fit
 from tagwright.methods import Model, Setting
 from tagwright.methods.default.ranker import Ranker
+from tagwright.methods.default.table import Table
 from tagwright.photo import to_batch
 from tests.default.world import suggested
 from tests.methods.toy import SUBJECTS, ToyEncoder, asked, library
@@ -37,6 +39,16 @@ def test_a_fitted_ranker_ranks(examples, cache, tmp_path):
 
 def test_the_shipped_ranker_knows_every_signal(examples):
     assert set(examples.names) <= set(Ranker.load().names), "run python -m scripts.train_ranker"
+
+
+@pytest.mark.parametrize("signal", ["own.look", "picture.fit", "picture.rank"])
+def test_evidence_moves_a_score_one_way_only(examples, signal):
+    rows, names = examples.signals[::7], examples.names
+    table = Table(len(rows), np.arange(len(rows)), np.zeros(len(rows)), dict(zip(names, rows.T, strict=True)))
+    before = Ranker.load().chances(table)
+    table[signal] = table[signal] + 0.3
+    change = direction(signal) * (Ranker.load().chances(table) - before)
+    assert change.min() > -1e-6 and change.max() > 0.001
 
 
 def test_a_set_that_is_left_out_teaches_nothing(examples):

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagwright.photo import Array, Batch
 from tagwright.stats.corpus import Corpus, learnable
-from tagwright.stats.ragged import first_of_runs
+from tagwright.stats.ragged import first_of_runs, stable_order
 from tagwright.stats.rows import Rows, encode, factorize
 from tagwright.stats.vocabulary import Vocabulary
 
@@ -124,5 +124,5 @@ class Histories:
 def by_user(batch: Batch) -> dict[str, Array]:
     """The positions of each user's photos."""
     names, named = factorize(batch["user"].to_list())
-    order = np.argsort(named, kind="stable")
+    order = stable_order(named)
     return dict(zip(names, np.split(order, np.flatnonzero(first_of_runs(named[order]))[1:]), strict=False))

@@ -21,6 +21,7 @@ from tagwright.methods.default.overlap import Overlap
 from tagwright.methods.default.own import Own
 from tagwright.methods.default.past import NARROW, WIDE, Past
 from tagwright.methods.default.picture import Picture
+from tagwright.methods.default.shoot import fill_shoot
 from tagwright.methods.default.table import Table, is_tag
 from tagwright.photo import Array
 from tagwright.stats.history import Histories
@@ -84,6 +85,7 @@ class Evidence:
         if pictures:
             kinds = np.maximum(kinds, known.kinds_of_general(table.columns))
         self.kinds = circumstances.fill(table, kinds, self.facts, self.fact_of_pair)
+        fill_shoot(table, askers.shoots)
         table["word.coined"] = ~is_tag(table.columns)
         table.of_photos["word.given"] = np.log1p(asked.tags.lengths)
 

@@ -17,7 +17,10 @@ SHIPPED = Path(__file__).with_name("ranker.npz")
 
 @dataclass(frozen=True)
 class Ranker:
-    """A network with two hidden layers of rectifiers. `first` has a row for each of `names`."""
+    """The mean of a few networks, each with two hidden layers of rectifiers.
+
+    The weights' first axis is the network. Each one's `first` has a row for each of `names`.
+    """
 
     names: Array
     first: Array
@@ -38,17 +41,23 @@ class Ranker:
 
     def chances(self, table: Table) -> Array:
         """For each pair, that the photo's owner would use the word."""
-        of_photos = self._weighted(table.of_photos, table.photo_count) + self.first_bias
-        hidden = self._weighted(table.signals, len(table))
-        hidden += of_photos.take(table.rows, axis=0)
-        hidden = np.maximum(hidden, 0, out=hidden) @ self.second
-        hidden += self.second_bias
-        return np.asarray(expit(np.maximum(hidden, 0, out=hidden) @ self.last + self.last_bias))
+        photos, of_photos = self._inputs(table.of_photos, table.photo_count)
+        pairs, of_pairs = self._inputs(table.signals, len(table))
 
-    def _weighted(self, signals: Signals, count: int) -> Array:
+        def logits(n: int) -> Array:
+            hidden = pairs @ of_pairs[n]
+            hidden += (photos @ of_photos[n] + self.first_bias[n]).take(table.rows, axis=0)
+            hidden = np.maximum(hidden, 0, out=hidden) @ self.second[n]
+            hidden += self.second_bias[n]
+            return np.asarray(np.maximum(hidden, 0, out=hidden) @ self.last[n] + self.last_bias[n])
+
+        return np.asarray(expit(np.mean([*map(logits, range(len(self.first)))], axis=0)))
+
+    def _inputs(self, signals: Signals, count: int) -> tuple[Array, Array]:
+        """The known signals as columns, and their weights."""
         names = [name for name in signals if name in self._rows]
         values = np.array([signals[name] for name in names], np.float32).reshape(len(names), count)
-        return np.asarray(values.T @ self.first[[self._rows[name] for name in names]])
+        return values.T, self.first.take([self._rows[name] for name in names], axis=1)
 
     @cached_property
     def _rows(self) -> dict[str, int]:
