@@ -60,6 +60,7 @@ class Api(httpx.Client):
 def started(model, *options, key=KEY):
     """A client of a real server. Each request takes a new connection, and so perhaps another worker."""
     home = str(model.parent / "home")
+    options = ("--workers", 1, *options)  # one starts sooner; a later option wins
     with serving(model, *options, TAGWRIGHT_API_KEY=key, TAGWRIGHT_HOME=home) as (address, process):
         headers = {"Connection": "close"} | ({"Authorization": f"Bearer {key}"} if key else {})
         with Api(base_url=address, headers=headers, timeout=120, trust_env=False) as api:

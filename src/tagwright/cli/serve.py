@@ -13,7 +13,7 @@ def serve(
     model: Annotated[Path, Option("--model", metavar="DIR", help="A model saved by `train`.")],
     host: Annotated[str, Option(help="Any address but loopback needs an API key.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
-    workers: Annotated[int, Option(min=1, metavar="N", help="Processes, which share the model.")] = 1,
+    workers: Annotated[int, Option(min=1, metavar="N", help="Processes, which share the model.")] = 2,
     feedback: Annotated[
         Path | None,
         Option(metavar="FILE", help="Where feedback is kept. By default, in the data directory."),
