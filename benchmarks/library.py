@@ -82,6 +82,9 @@ def commands(work: Path, shrink: int) -> None:
         bench.show(
             "`tagwright.suggest()`", measure(sys.executable, "-c", script, bench.folder, output=bench.output)
         )
+        for method in ("visual", "zero-shot"):
+            bench.show(f"`suggest --method {method}`", bench.run("suggest", "--method", method))
+        bench.show("`evaluate`", bench.run("evaluate"))
         bench.show("`index`, unchanged", bench.run("index"))
         bench.show("`export`, unchanged", bench.run("export"))
         bench.show("`train`", bench.run("train", "-o", bench.home / "model"))

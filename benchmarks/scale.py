@@ -31,9 +31,8 @@ PARTS = {
 }
 
 
-def tables(work: Path, part: str, shrink: int) -> Path:
-    """The folder of a part's tables and models. The tables are made unless they are there."""
-    shape = PARTS[part][0]
+def tables(work: Path, shape: Shape, shrink: int) -> Path:
+    """The folder of a shape's tables and models. The tables are made unless they are there."""
     shape = replace(shape, photos=shape.photos // shrink, test_photos=shape.test_photos // shrink)
     folder = work / shape.name
     if not (folder / "test.parquet").exists():  # it is written last
@@ -117,7 +116,7 @@ def main() -> None:
     parser.add_argument("--rival-limit", type=float, help="stop a rival after these seconds: a lower bound")
     options = parser.parse_args()
 
-    folders = {part: tables(options.work, part, options.shrink) for part in options.parts}
+    folders = {part: tables(options.work, PARTS[part][0], options.shrink) for part in options.parts}
     if options.tables_only:
         return
     print("| Synthetic table | Method | Training | Peak memory | Answering | Peak memory |")

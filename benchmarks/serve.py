@@ -77,7 +77,7 @@ def main() -> None:
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2])
     options = parser.parse_args()
 
-    folder = tables(options.work, options.part, options.shrink)
+    folder = tables(options.work, PARTS[options.part][0], options.shrink)
     train(folder, "default")
     warm_up = options.rate * WARM_UP_SECONDS
     bodies = requests(folder / "test.parquet", warm_up + options.rate * options.seconds)
