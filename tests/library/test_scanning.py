@@ -57,6 +57,18 @@ def test_only_what_changed_is_read_again(root, home, scanned, heard):
     assert library.scan()
 
 
+def test_a_large_librarys_snapshot_never_outlives_a_change(root, home, scanned, monkeypatch):
+    monkeypatch.setattr("tagwright.library.catalog.WORTH_A_SNAPSHOT", 1)
+    for name in ("a.jpg", "sub/b.jpg", "sub/c.jpg"):
+        picture(root / name)
+    assert scanned().photos().equals(Library(root, home).photos())
+    (root / "a.jpg.xmp").write_bytes(xmp("sea"))
+    assert column(scanned()) == {"a.jpg": ["sea"], "sub/b.jpg": [], "sub/c.jpg": []}
+    (root / "sub/c.jpg").unlink()
+    assert column(scanned()) == {"a.jpg": ["sea"], "sub/b.jpg": []}
+    assert column(scanned(root / "sub")) == {"b.jpg": []}
+
+
 def test_an_edit_that_keeps_size_and_date_is_seen(root, scanned):
     picture(root / "a.jpg")
     (sidecar := root / "a.xmp").write_bytes(xmp("sea"))

@@ -13,7 +13,7 @@ from tagwright.errors import TagwrightError, UsageError
 def main() -> None:
     """Run a command. The one place where errors become exit codes."""
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
-    gc.set_threshold(50_000)  # photos and suggestions are many small objects, and form no cycles
+    gc.set_threshold(200_000)  # modules, photos and suggestions are many small objects, and few are garbage
     try:
         app(prog_name="tagwright")
     except UsageError as error:

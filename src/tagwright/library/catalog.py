@@ -5,6 +5,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,14 +19,19 @@ from tagwright.library.walking import Listing
 from tagwright.photo import SCHEMA
 from tagwright.progress import Progress
 
+WORTH_A_SNAPSHOT = 10_000
+
 _MIGRATIONS = [
     """
     CREATE TABLE folders (folder TEXT PRIMARY KEY, stamp TEXT NOT NULL);
     CREATE TABLE families (
         folder TEXT, stem TEXT, stamp TEXT NOT NULL, shots TEXT NOT NULL, PRIMARY KEY (folder, stem)
-    ) WITHOUT ROWID
+    ) WITHOUT ROWID;
+    CREATE TABLE revision AS SELECT 0 AS number;  -- grows whenever `families` changes
+    CREATE TABLE snapshot (only INTEGER PRIMARY KEY, name TEXT NOT NULL, shots BLOB NOT NULL)
     """
 ]
+_REVISE = "UPDATE revision SET number = number + 1"
 _METADATA = ("title", "description", "lat", "lon", "camera", "people")
 _SHOT = pl.Schema(
     {
@@ -57,12 +63,22 @@ class Catalog:
             return dict(db.execute(query, [str(root), str(root).rstrip(os.sep) + os.sep]))
 
     def shots(self, folders: Iterable[str]) -> pl.DataFrame:
+        """The last large answer is kept as it is, since parsing it takes far longer than loading it."""
+        listed = json.dumps(sorted(folders))
         query = """SELECT (SELECT CAST(group_concat(shots, '') AS BLOB) FROM families WHERE folder = value)
                    FROM json_each(?)"""
         with self._database.transaction() as db:
-            lines = b"".join(part or b"" for (part,) in db.execute(query, [json.dumps(list(folders))]))
+            name = _digest(f"{db.execute('SELECT number FROM revision').fetchone()[0]} {listed}")
+            if kept := db.execute("SELECT shots FROM snapshot WHERE name = ?", [name]).fetchone():
+                return pl.read_ipc(kept[0])
+            lines = b"".join(part or b"" for (part,) in db.execute(query, [listed]))
         shots = pl.read_ndjson(lines, schema=_SHOT) if lines else _SHOT.to_frame()
-        return shots.with_columns(pl.col("taken").str.to_datetime("%Y-%m-%dT%H:%M:%S%.f", time_unit="us"))
+        shots = shots.with_columns(pl.col("taken").str.to_datetime("%Y-%m-%dT%H:%M:%S%.f", time_unit="us"))
+        if len(shots) >= WORTH_A_SNAPSHOT:
+            with suppress(FileError), self._database.transaction(write=True) as db:
+                frame = shots.rechunk().write_ipc(None, compression="lz4").getbuffer()
+                db.execute("REPLACE INTO snapshot VALUES (1, ?, ?)", [name, frame])
+        return shots
 
     def update(self, root: Path, listings: Iterable[Listing], progress: Progress) -> dict[str, str]:
         """Read what has changed, and return the new `folders`. A missing folder's readings are kept."""
@@ -81,6 +97,7 @@ class Catalog:
         self._read(stale, progress)
         if stamps != known:
             with self._database.transaction(write=True) as db:
+                db.execute(_REVISE)
                 db.executemany("DELETE FROM folders WHERE folder = ?", zip(known.keys() - stamps.keys()))
                 for folder, now in changed.items():
                     stored = _family_stamps(db, folder)
@@ -97,6 +114,7 @@ class Catalog:
         with progress.task("Reading metadata", len(stale)) as advance:
             for rows in each_commit(_read_family(family, progress) for family in stale):
                 with self._database.transaction(write=True) as db:
+                    db.execute(_REVISE)
                     db.executemany("REPLACE INTO families VALUES (?, ?, ?, ?)", rows)
                     db.executemany("REPLACE INTO folders VALUES (?, ?)", {(row[0], _UNSURE) for row in rows})
                 advance(len(rows))
@@ -107,7 +125,10 @@ def _family_stamps(db: sqlite3.Connection, folder: str) -> dict[str, str]:
 
 
 def _stamp(stamps: Mapping[str, str], names: list[str]) -> str:
-    text = "/".join([*names, *map(stamps.__getitem__, names)])
+    return _digest("/".join([*names, *map(stamps.__getitem__, names)]))
+
+
+def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 

@@ -42,10 +42,11 @@ def _with_keywords(shots: pl.DataFrame, elsewhere: Mapping[str, Metadata]) -> pl
 
 
 def _updated(photos: pl.DataFrame, rows: Sequence[Sequence[object]], columns: Sequence[str]) -> pl.DataFrame:
-    if not rows:
-        return photos
-    schema = {name: SCHEMA[name] for name in ("id", *columns)}
-    return photos.update(pl.DataFrame(rows, schema, orient="row"), on="id")
+    return photos.update(_frame(rows, columns), on="id") if rows else photos
+
+
+def _frame(rows: Sequence[Sequence[object]], columns: Sequence[str]) -> pl.DataFrame:
+    return pl.DataFrame(rows, {name: SCHEMA[name] for name in ("id", *columns)}, orient="row")
 
 
 class View:
@@ -56,21 +57,20 @@ class View:
         self._photos: Batch | None = None
 
     @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {photo: position for position, photo in enumerate(self.shots["id"].to_list())}
-
-    @cached_property
     def fingerprints(self) -> dict[str, str]:
         return dict(zip(self.shots["id"].to_list(), self.shots["fingerprint"].to_list(), strict=True))
 
     def rows(self, ids: Iterable[str]) -> pl.DataFrame:
-        return self.shots[pl.Series([self._positions[photo] for photo in ids], dtype=pl.UInt32)]
+        return self.shots[pl.Series([self.whereabouts.positions[photo] for photo in ids], dtype=pl.UInt32)]
 
     def photos(self, ids: Iterable[str] | None) -> Batch:
         if ids is not None:
-            return self._marked(self.rows(ids := list(ids)), dict.fromkeys(ids))
+            shots = self.rows(ids)
+            marked = _frame(self._marked(shots), _MARKED)  # far quicker than a join, for a key press
+            return pl.DataFrame([(marked if name in _MARKED else shots)[name] for name in SCHEMA])
         if self._photos is None:
-            self._photos = self._marked(self.shots, self._decisions.marks)
+            marked_rows = self._marked(self.rows(self._decisions.marks))
+            self._photos = _updated(self.shots.select(SCHEMA.names()), marked_rows, _MARKED)
         return self._photos
 
     def decide(self, decisions: Iterable[Decision]) -> list[Decision]:
@@ -87,8 +87,10 @@ class View:
         )
         return [Addition(photo, tuple(keywords), reviewed=True) for photo, keywords in waiting if keywords]
 
-    def _marked(self, shots: pl.DataFrame, ids: Iterable[str]) -> Batch:
+    def _marked(self, shots: pl.DataFrame) -> list[Sequence[object]]:
+        """Each one's id, then its `_MARKED` columns."""
         marks = self._decisions.marks
-        marked = self.rows(photo for photo in ids if photo in marks).select("id", "tags", "sidecar")
-        rows = [(photo, *marks[photo].sort(tags, bool(sidecar))) for photo, tags, sidecar in marked.rows()]
-        return _updated(shots.select(SCHEMA.names()), rows, _MARKED)
+        return [
+            (photo, *(marks[photo].sort(tags, bool(sidecar)) if photo in marks else (tags, [], [])))
+            for photo, tags, sidecar in shots["id", "tags", "sidecar"].rows()
+        ]

@@ -25,20 +25,23 @@ class Whereabouts:
         self._shots = shots
 
     @cached_property
-    def _now(self) -> dict[str, tuple[str, str]]:
-        taken = pl.col("taken").dt.to_string("iso").fill_null("")
-        rows = self._shots.select("id", "fingerprint", taken).iter_rows()
-        return {photo: (fingerprint, time) for photo, fingerprint, time in rows}
+    def positions(self) -> dict[str, int]:
+        return {photo: position for position, photo in enumerate(self._shots["id"].to_list())}
 
     @cached_property
     def _by_fingerprint(self) -> dict[str, list[str]]:
         photos = defaultdict(list)
-        for photo, (fingerprint, _) in self._now.items():
+        for photo, fingerprint in self._shots["id", "fingerprint"].iter_rows():
             photos[fingerprint].append(photo)
         return photos
 
     def sighting(self, photo: str) -> Sighting:
-        return Sighting(self._prefix + photo, *self._now[photo])
+        fingerprint, taken = (
+            self._shots.item(self.positions[photo], name) for name in ("fingerprint", "taken")
+        )
+        return Sighting(
+            self._prefix + photo, fingerprint, taken.isoformat(" ", "microseconds") if taken else ""
+        )
 
     def covers(self, path: str) -> bool:
         return path.startswith(self._prefix)
@@ -46,7 +49,7 @@ class Whereabouts:
     def find(self, seen: Sighting) -> str | None:
         """The photo's id today: the same picture in its place, or elsewhere, or else an edit of it."""
         place = seen.path.removeprefix(self._prefix)
-        fingerprint, taken = self._now.get(place, (None, None))
+        _, fingerprint, taken = self.sighting(place) if place in self.positions else (None, None, None)
         if fingerprint == seen.fingerprint:
             return place
         same = self._by_fingerprint.get(seen.fingerprint)

@@ -21,6 +21,7 @@ from tagwright.photo import Batch, Suggestion
 from tagwright.stats.arrays import flatten, unflatten
 from tagwright.stats.corpus import Corpus
 from tagwright.stats.history import Histories
+from tagwright.stats.nearest import most_alike
 
 _PHOTOS_AT_ONCE = 1_000
 
@@ -128,13 +129,11 @@ class Model:
         photo = self._admitted(photo)
         asked, histories = self.histories.encode(photo)
         history, number = histories.of(photo["user"][0]), histories.vocabulary.ids.get(fold(tag), -1)
-        tags = history.corpus.rows.tags.take(history.stored)
-        rows = history.rows(history.stored[tags.rows[tags.values == number]])
-        at = rows.tags.rows[rows.tags.values == number]
-        at = at[rows.keys[at] != asked.keys[0]]
-        likeness = rows.matrix(self.dimensions) @ asked.matrix(self.dimensions)[0]
-        order = np.lexsort((np.abs(rows.days[at] - asked.days[0]), -likeness[at]))
-        return rows.ids.take(at[order[:n]]).texts()
+        stored = history.corpus.rows
+        standing = stored.having(number)
+        standing = standing[np.isin(standing, history.stored, kind="table")]
+        rows = history.rows(most_alike(stored, standing, asked, n))
+        return rows.ids.take(most_alike(rows, rows.having(number), asked, n)).texts()
 
     @property
     def is_personal(self) -> bool:

@@ -9,12 +9,14 @@ import numpy as np
 from tagwright.photo import Array
 from tagwright.stats.arrays import release
 from tagwright.stats.corpus import Corpus
+from tagwright.stats.rows import Rows
 
 EXACT_UP_TO = 200_000
 _FITTED_ON = 50_000
 _REDUCED_DIMENSIONS = 128
 _LISTS_SEARCHED = 16
 _SIMILARITIES_AT_ONCE = 20_000_000
+_ROWS_IN_CACHE = 256
 
 
 class NearestVectors:
@@ -64,6 +66,17 @@ class NearestVectors:
         import faiss
 
         return faiss.deserialize_index(self._learned["nearest.index"])
+
+
+def most_alike(photos: Rows, among: Array, one: Rows, count: int) -> Array:
+    """Of these rows, the others that look most like the one photo, or else are nearest to it in time."""
+    among = among[photos.keys[among] != one.keys[0]]
+    likeness = np.zeros(len(among), np.float32)
+    if photos.dimensions and one.dimensions:
+        for start in range(0, len(among), _ROWS_IN_CACHE):
+            vectors = photos.vectors.take(among[start : start + _ROWS_IN_CACHE])
+            likeness[start + vectors.rows] = vectors.values @ one.vectors.values[0]
+    return among.take(np.lexsort((np.abs(photos.days[among] - one.days[0]), -likeness))[:count])
 
 
 def centred(vectors: Array, centre: Array) -> Array:

@@ -54,6 +54,10 @@ class Rows:
     def columns(self) -> dict[str, Any]:
         return {column.name: getattr(self, column.name) for column in fields(self)}
 
+    def having(self, tag: int) -> Array:
+        """The rows with this tag."""
+        return self.tags.offsets.searchsorted(np.flatnonzero(self.tags.values == tag), "right") - 1
+
     def take(self, rows: Array, emptied: Collection[str] = ()) -> Self:
         """`emptied` names ragged columns that the caller will not read."""
 

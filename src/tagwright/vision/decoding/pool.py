@@ -23,6 +23,7 @@ from tagwright.vision.decoding import MAX_SECONDS
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 WORKERS = min(_CORES, 32)
+_STARTED_AHEAD = 3
 
 
 class _Worker:
@@ -81,6 +82,12 @@ class _Pool:
 
 
 _POOL = _Pool()
+
+
+def start_workers() -> None:
+    """Ahead of need, so that the first pictures do not wait for them."""
+    for _ in range(min(WORKERS, _STARTED_AHEAD)):
+        _POOL.idle.append(_Worker())
 
 
 class Decoders:

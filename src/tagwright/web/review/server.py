@@ -1,5 +1,6 @@
 """Runs the app on the loopback interface."""
 
+import gc
 import socket
 import sys
 import threading
@@ -8,9 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from tagwright.errors import UsageError
-from tagwright.web.guard import SameOriginGuard
-from tagwright.web.review.access import TokenGate
-from tagwright.web.review.app import create_app
+from tagwright.vision.decoding.pool import start_workers
 from tagwright.web.review.session import Session
 
 HOST = "127.0.0.1"
@@ -24,10 +23,16 @@ def run(session: Session, port: int, browser: bool, announce: Callable[[str], No
         raise UsageError(f"cannot listen on port {port}: {error.strerror}; choose another --port") from error
     sys.setswitchinterval(0.0005)  # a key press takes the interpreter's lock many times, against the indexer
     session.indexer.start()
+    threading.Thread(target=start_workers, daemon=True).start()
     with listener, suppress(KeyboardInterrupt):
-        import uvicorn  # while the catalog is being read
+        import uvicorn  # these take as long as reading a large catalog, which goes on meanwhile
+
+        from tagwright.web.guard import SameOriginGuard
+        from tagwright.web.review.access import TokenGate
+        from tagwright.web.review.app import create_app
 
         gate = TokenGate(create_app(session))
+        gc.freeze()  # or a full collection would walk every module while a key press waits
         origin = f"http://{HOST}:{listener.getsockname()[1]}"
         announce(f"{origin}/{gate.token}/")
         if browser:  # opening it can block until it is closed

@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
 import polars as pl
-from pydantic import BaseModel
 
 from tagwright.keywords import Keyword, fold, implied, is_machine_made, leaf
 from tagwright.library import Library, shoot_numbers
@@ -16,7 +16,8 @@ _KEYWORDS = pl.concat_list("tags", "applied")
 _FOLDER = pl.col("groups").list.first().fill_null("")
 
 
-class Filters(BaseModel):
+@dataclass(frozen=True)
+class Filters:
     show: Literal["all", "untagged", "pending"] = "all"
     folder: str = ""
     keyword: Keyword = ""

@@ -5,7 +5,23 @@ const STOPPED = "tagwright has stopped. Your decisions are stored; run “tagwri
 /** The server refused or is gone. The message is for the user, and the page is not at fault. */
 export class ServerError extends Error {}
 
+const YIELD_MS = 100;
+const URGENT = ["view", "decisions", "suggestions"];
+let urgent;
+
+/** The server does one thing at a time, so what the user waits for goes first, and the rest yields a moment. */
 export async function api(path, body) {
+  if (!URGENT.includes(path)) {
+    await null; // an urgent request of the same event may follow
+    await urgent;
+    return send(path, body);
+  }
+  const answer = send(path, body);
+  urgent = Promise.race([answer.catch(() => {}), new Promise((resolve) => setTimeout(resolve, YIELD_MS))]);
+  return answer;
+}
+
+async function send(path, body) {
   const request = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`api/${path}`, request).catch(() => null);
   if (!response || response.status === 403) throw new ServerError(STOPPED);

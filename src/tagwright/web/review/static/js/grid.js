@@ -130,8 +130,10 @@ function rearrange() {
   draw();
 }
 
-function recaption() {
-  for (const tile of tiles.values()) tile.stale = true;
+/** Of the photos that these changes name, or of all. */
+function recaption(changes) {
+  const changed = changes && new Set(changes.flatMap(({ photos }) => photos));
+  for (const [photo, tile] of tiles) tile.stale ||= !changed || changed.has(photo);
   caption();
 }
 

@@ -1,6 +1,5 @@
 // Starts the app. Each module attaches itself to its part of the page; the keyboard imports them all.
 
-import "./suggestions.js"; // first, so that after a key press its request is the first to go
 import { ServerError } from "./api.js";
 import { $ } from "./dom.js";
 import { focusGrid } from "./grid.js";

@@ -17,6 +17,9 @@ export const state = {
   anchor: 0,
 };
 
+/** Delays what reads the whole library, by half a second for 100,000 photos, so that the grid fills first. */
+export const afterTheGrid = (load) => setTimeout(load, Math.min(state.status.photos / 200, 1000));
+
 export const currentPhoto = () => state.photos[state.cursor];
 
 export const shootAt = (position) => state.shoots.findLast((shoot) => shoot.start <= position);

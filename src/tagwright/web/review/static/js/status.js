@@ -5,7 +5,7 @@ import { showDialog } from "./dialog.js";
 import { $, count, el } from "./dom.js";
 import { emit, on, state } from "./state.js";
 
-const [BUSY_MS, IDLE_MS, MESSAGE_MS, PROBLEM_MS] = [250, 2000, 6000, 10000];
+const [STARTING_MS, BUSY_MS, IDLE_MS, MESSAGE_MS, PROBLEM_MS] = [60, 250, 2000, 6000, 10000];
 let messageTimer, passing;
 
 export function say(text) {
@@ -56,7 +56,8 @@ export const refreshStatus = coalesced(async () => {
 
 export async function watchStatus() {
   await refreshStatus().catch(complain);
-  setTimeout(watchStatus, state.status.indexing ? BUSY_MS : IDLE_MS);
+  const { indexing, catalog, task } = state.status;
+  setTimeout(watchStatus, !indexing ? IDLE_MS : catalog || task ? BUSY_MS : STARTING_MS);
 }
 
 on("selection", () => {

@@ -11,6 +11,7 @@ import { explain } from "./why.js";
 
 const SLOTS = 9;
 const SURE = 0.8;
+const NONE = { suggestions: [], seen: false };
 
 const list = $("#suggestions");
 let slots = []; // { keyword, score, why, new, photo, verdict }
@@ -44,7 +45,7 @@ const isStale = () => list.ariaBusy === "true";
 
 const refresh = coalesced(async (outdated) => {
   if (state.mode !== "shoots") return;
-  const answer = await api("suggestions", { photos: [...state.selected] });
+  const answer = state.selected.size ? await api("suggestions", { photos: [...state.selected] }) : NONE;
   if (outdated()) return;
   if (isStale() || ((reorder || (answer.seen && !seen)) && pointed === null)) [slots, explained] = [[], pointed ?? 0];
   [offered, seen, reorder] = [answer.suggestions, answer.seen, false];

@@ -5,7 +5,7 @@ import { combo } from "./combo.js";
 import { $, count, el, spelled } from "./dom.js";
 import { focusGrid } from "./grid.js";
 import { seek, soughtKeyword } from "./seeking.js";
-import { currentPhoto, emit, on, show, state } from "./state.js";
+import { afterTheGrid, currentPhoto, emit, on, show, state } from "./state.js";
 import { describe } from "./status.js";
 
 const NOTHING = { photos: [], shoots: [] };
@@ -133,7 +133,8 @@ on("decided", () => state.mode === "keyword" && load());
 on("status", (before) => {
   if (state.status.catalog && before.catalog !== state.status.catalog) {
     left = resumed = null;
-    Promise.all([load(), loadFolders()]);
+    load();
+    afterTheGrid(loadFolders);
   } else if (state.mode === "keyword" && !state.photos.length && before.embedded !== state.status.embedded) load();
   drawEmpty();
 });

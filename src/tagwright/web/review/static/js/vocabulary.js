@@ -2,7 +2,7 @@
 
 import { api, coalesced } from "./api.js";
 import { leaf } from "./dom.js";
-import { emit, on, state } from "./state.js";
+import { afterTheGrid, emit, on, state } from "./state.js";
 
 const MATCHES = 8;
 let entries = new Map(); // by keyword, the most used first
@@ -40,7 +40,7 @@ export const loadVocabulary = coalesced(async () => {
   emit("vocabulary");
 });
 
-on("status", (before) => before.catalog === state.status.catalog || !state.status.catalog || loadVocabulary());
+on("status", (before) => before.catalog === state.status.catalog || !state.status.catalog || afterTheGrid(loadVocabulary));
 on("decided", (changes = []) => {
   for (const { keyword, verdict, photos } of changes) {
     if (verdict === "accepted" && !entries.has(keyword)) entries.set(keyword, entry(keyword, photos.length));
