@@ -109,6 +109,25 @@ def test_keywording_a_whole_shoot_does_not_teach_that_it_is_finished(serve, samp
     assert at_once > chance()
 
 
+def test_a_selections_score_is_for_the_photos_that_would_get_the_keyword(serve, sample):
+    shutil.copy(sample / NEW_SHOOT / "IMG_0701.jpg", sample / NEW_SHOOT / "twin.jpg")
+    client = serve(sample)
+    client.wait_until_indexed()
+    shoot = {name: caption["photo"] for name, caption in client.captions(folder=NEW_SHOOT).items()}
+    cats, rocket = [shoot["IMG_0701.jpg"], shoot["twin.jpg"]], shoot["IMG_0703.jpg"]
+
+    def cat(photos):
+        offers = client.ask("suggestions", photos=photos)["suggestions"]
+        return {offer["keyword"]: offer["score"] for offer in offers}.get("Animals|Cat", 0)
+
+    before = cat(cats)
+    client.decide(cats, "Space|Rocket", "rejected")
+    client.decide(cats, "Places|Home", "accepted")
+    assert cat(cats) > 0.8 * before, "the selected photos are no evidence against each other"
+    client.decide(cats, "Animals|Cat", "accepted")
+    assert cat([*cats, rocket]) < 0.5
+
+
 def test_indexing_is_finished_in_the_background_and_follows_the_folder(serve, tmp_path, home):
     for number in range(60):
         picture(tmp_path / f"{number:02}.jpg", keywords=["noise"] if number % 2 else [])

@@ -101,7 +101,8 @@ class Destination:
         if self.application:
             return f"To see the keywords in {self.application.title}, {self.application.steps}."
         return (
-            "To see the keywords, have your photo application read metadata from the files; --for says how."
+            "To see the keywords, have your photo application read metadata from the files."
+            " Name it with --for next time, to be told how."
         )
 
     def files(self, shot: Shot) -> list[str]:

@@ -76,7 +76,8 @@ def most_alike(photos: Rows, among: Array, one: Rows, count: int) -> Array:
         for start in range(0, len(among), _ROWS_IN_CACHE):
             vectors = photos.vectors.take(among[start : start + _ROWS_IN_CACHE])
             likeness[start + vectors.rows] = vectors.values @ one.vectors.values[0]
-    return among.take(np.lexsort((np.abs(photos.days[among] - one.days[0]), -likeness))[:count])
+    order = np.lexsort((np.abs(photos.days[among] - one.days[0]), -likeness))
+    return np.asarray(among[order[:count]])
 
 
 def centred(vectors: Array, centre: Array) -> Array:

@@ -34,6 +34,8 @@ class Learner:
         self._model: Model | None = None
         self._is_warm = False
         self._set_aside: set[int] = set()
+        self._touched: frozenset[int] = frozenset()
+        """The photos decided on since the app started; `_decided` are those since the last fit began."""
         self._decided: set[int] = set()
         self._observing = threading.Lock()
 
@@ -86,14 +88,19 @@ class Learner:
         with self._observing:
             photos = self._sheet.rows(numbers)
             self._decided.update(numbers)
+            self._touched = self._touched.union(numbers)
             self._set_aside = self._set_aside.difference(numbers).union(self._repetitions(photos))
             if self._model and numbers:
                 self._model.observe(self._batch(self._as_examples(photos)))
 
-    def suggest(self, photos: Batch, k: int) -> list[list[Suggestion]]:
-        if self._model is None:
+    def suggest(self, photos: Batch, selected: Sequence[int], k: int) -> list[list[Suggestion]]:
+        """For these of the selected photos."""
+        if (model := self._model) is None:
             return [[] for _ in range(len(photos))]
-        return self._model.suggest(self._batch(photos), k, never=self._sheet.library.rules.forbids)
+        if len(photos) > 1 and len(unfinished := self._unfinished(photos, selected)):
+            model = model.fork()
+            model.observe(self._batch(_silenced(unfinished, pl.lit(True))))
+        return model.suggest(self._batch(photos), k, never=self._sheet.library.rules.forbids)
 
     def similar(self, photo: Batch, keyword: Keyword, count: int) -> list[str]:
         return self._model.similar(self._batch(photo), keyword, count) if self._model and len(photo) else []
@@ -113,11 +120,21 @@ class Learner:
                 alike[day, frozenset(tags), frozenset(rejected)].append(number)
         return [number for numbers in alike.values() for number in numbers[1:-1]]
 
+    def _unfinished(self, photos: Batch, selected: Sequence[int]) -> Batch:
+        """Selected examples with only what all these photos have. They are no evidence against more."""
+        common = set.intersection(*map(set, photos["tags"].to_list()))
+        examples = self._sheet.rows(self._touched.intersection(selected) - self._set_aside)
+        return examples.filter(
+            pl.Series([*map(common.issuperset, examples["tags"].to_list())], dtype=pl.Boolean)
+        )
+
     def _as_examples(self, photos: Batch) -> Batch:
-        if not self._set_aside:
-            return photos
-        teaches = ~pl.col("number").is_in(list(self._set_aside))
-        return photos.with_columns(pl.when(teaches).then(pl.col("tags", "rejected")).otherwise([]))
+        return _silenced(photos, pl.col("number").is_in(list(self._set_aside))) if self._set_aside else photos
 
     def _batch(self, photos: Batch) -> Batch:
         return with_vectors(photos.select(SCHEMA.names()), self.vectors_for(photos))
+
+
+def _silenced(photos: Batch, which: pl.Expr) -> Batch:
+    """These photos, with some of them teaching nothing."""
+    return photos.with_columns(pl.when(~which).then(pl.col("tags", "rejected")).otherwise([]))

@@ -43,10 +43,10 @@ def describe(photos: Batch, library: Library) -> dict[str, object]:
 
 
 def suggest(numbers: list[int], sheet: Sheet, learner: Learner) -> dict[str, object]:
-    """For several photos, a keyword's score is its mean over a spread of them; having it counts as sure."""
+    """For several photos, a keyword's score is its mean over those, in a spread of them, that lack it."""
     sample = sheet.rows(numbers[:: len(numbers) // _SAMPLED + 1])
     votes: dict[str, list[tuple[Suggestion, int]]] = defaultdict(list)
-    for number, line in zip(sample["number"], learner.suggest(sample, OFFERED), strict=True):
+    for number, line in zip(sample["number"], learner.suggest(sample, numbers, OFFERED), strict=True):
         for suggestion in line:
             votes[fold(suggestion.tag)].append((suggestion, number))
     had = Counter(
@@ -55,7 +55,7 @@ def suggest(numbers: list[int], sheet: Sheet, learner: Learner) -> dict[str, obj
     offers = []
     for folded, found in votes.items():
         best, number = max(found, key=lambda vote: vote[0].score)
-        score = (had[folded] + sum(suggestion.score for suggestion, _ in found)) / len(sample)
+        score = sum(suggestion.score for suggestion, _ in found) / (len(sample) - had[folded])
         offers.append(Offer(best.tag, score, best.why, best.new, number))
     offers.sort(key=lambda offer: -offer.score)
     return {

@@ -110,7 +110,8 @@ const caption = coalesced(async () => {
     tile.title = [id, keywords.map(spelled).join(", ")].join("\n").trim();
     tile.classList.toggle("unwritten", pending);
     tile.querySelector("b").textContent = keywords.length || "";
-    tile.querySelector("span").textContent = keywords.map(leaf).join(", ") || id.split("/").at(-1);
+    // The latest first: those that the whole shoot shares come earliest, and would fill the line.
+    tile.querySelector("span").textContent = keywords.map(leaf).reverse().join(", ") || id.split("/").at(-1);
   }
 });
 

@@ -17,6 +17,7 @@ const list = $("#suggestions");
 let slots = []; // { keyword, score, why, new, photo, verdict }
 let offered = [];
 let seen = false; // whether they draw on the picture
+let model = 0; // the fit that they come from
 let reorder = false;
 let pointed = null;
 let explained = 0;
@@ -43,12 +44,17 @@ const rows = Array.from({ length: SLOTS }, (_, index) => {
 /** The slots belong to an earlier selection, so no key may act on them. */
 const isStale = () => list.ariaBusy === "true";
 
+/** A guess from before indexing had got far gives up its slot, once it is no longer offered at all. */
+const stands = (slot) => slot?.verdict || offered.some(({ keyword }) => keyword === slot?.keyword);
+
 const refresh = coalesced(async (outdated) => {
   if (state.mode !== "shoots") return;
   const answer = state.selected.size ? await api("suggestions", { photos: [...state.selected] }) : NONE;
   if (outdated()) return;
   if (isStale() || ((reorder || (answer.seen && !seen)) && pointed === null)) [slots, explained] = [[], pointed ?? 0];
   [offered, seen, reorder] = [answer.suggestions, answer.seen, false];
+  if (model !== state.status.model) slots = slots.map((slot, index) => (index === pointed || stands(slot) ? slot : null));
+  model = state.status.model;
   for (const slot of slots) if (slot?.stored) slot.settled = true;
   list.ariaBusy = false;
   refill();
