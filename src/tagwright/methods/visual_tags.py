@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from tagwright.methods.base import Setting
 from tagwright.photo import Array
 from tagwright.stats.corpus import Corpus
+from tagwright.stats.nearest import highest
 from tagwright.stats.ragged import Ragged, offsets_of
 from tagwright.stats.rows import Rows
 from tagwright.stats.sparse import incidence
@@ -55,9 +56,8 @@ def closest_words(
     count = min(count, len(words))
     positions, confidences = [], []
     for part in np.split(pictures, range(1_000, len(pictures), 1_000)):
-        cosines = part @ words.T - usual
-        best = np.argpartition(cosines, -count, axis=1)[:, -count:].copy()
-        behind = np.take_along_axis(cosines, best, 1) - cosines.max(axis=1, keepdims=True)
+        best, found = highest(part @ words.T - usual, count)
+        behind = found - found.max(axis=1, keepdims=True)
         positions.append(best)
         confidences.append(np.exp(sharpness * behind).astype(np.float32))
     return np.concatenate(positions), np.concatenate(confidences)

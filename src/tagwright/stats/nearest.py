@@ -17,6 +17,7 @@ _REDUCED_DIMENSIONS = 128
 _LISTS_SEARCHED = 16
 _SIMILARITIES_AT_ONCE = 20_000_000
 _ROWS_IN_CACHE = 256
+_BUNDLE = 32
 
 
 class NearestVectors:
@@ -48,18 +49,20 @@ class NearestVectors:
             cosines = np.stack(
                 [centred(self._vectors[at], self.centre) @ q for at, q in zip(found, queries, strict=True)]
             )
-            best, cosines = _highest(np.where(found >= 0, cosines, -1), count)
+            best, cosines = highest(np.where(found >= 0, cosines, -1), count)
             return self._rows[np.take_along_axis(found, best, 1)], cosines
         step = _SIMILARITIES_AT_ONCE // len(self._rows) + 1
         parts = [
-            _highest(
-                (part @ self._vectors.T - (part @ self.centre)[:, None]) * self._learned["nearest.scale"],
-                count,
-            )
-            for part in np.split(queries, range(step, len(queries), step))
+            highest(self._cosines(part), count) for part in np.split(queries, range(step, len(queries), step))
         ]
         best, cosines = map(np.concatenate, zip(*parts, strict=True))
         return self._rows[best], cosines
+
+    def _cosines(self, queries: Array) -> Array:
+        cosines: Array = queries @ self._vectors.T
+        cosines -= (queries @ self.centre)[:, None]
+        cosines *= self._learned["nearest.scale"]
+        return cosines
 
     @cached_property
     def _index(self) -> Any:
@@ -88,9 +91,18 @@ def centred(vectors: Array, centre: Array) -> Array:
     return moved
 
 
-def _highest(values: Array, count: int) -> tuple[Array, Array]:
-    best = np.argpartition(values, -count, axis=1)[:, -count:]
-    return best, np.take_along_axis(values, best, 1)
+def highest(values: Array, count: int) -> tuple[Array, Array]:
+    """The columns of each line's `count` highest values, in no order, and those values."""
+    lines, width = values.shape
+    if (bundles := width // _BUNDLE) < 4 * count:
+        best = np.argpartition(values, -count, axis=1)[:, -count:].copy()  # a view would keep the rest alive
+        return best, np.take_along_axis(values, best, 1)
+    # The highest values lie in the bundles with the highest maxima, which are far quicker to find.
+    chosen, _ = highest(values[:, : bundles * _BUNDLE].reshape(lines, _BUNDLE, bundles).max(axis=1), count)
+    members = (chosen[:, :, None] + bundles * np.arange(_BUNDLE)).reshape(lines, -1)
+    columns = np.hstack([members, np.tile(np.arange(bundles * _BUNDLE, width), (lines, 1))])
+    best, found = highest(np.take_along_axis(values, columns, 1), count)
+    return np.take_along_axis(columns, best, 1), found
 
 
 def _index(vectors: Array, sample: Array, centre: Array) -> Array:

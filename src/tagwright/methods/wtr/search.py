@@ -12,6 +12,7 @@ from tagwright.methods.wtr.features import FeatureMethod, Options
 from tagwright.photo import Array
 from tagwright.stats.corpus import Corpus
 from tagwright.stats.history import Histories
+from tagwright.stats.nearest import highest
 from tagwright.stats.ragged import offsets_of
 from tagwright.stats.sparse import incidence, scaled
 
@@ -37,8 +38,8 @@ class Knn(FeatureMethod):
         for queries, features, among in self._routed(asked):
             for squares in self.distances(features, histories, among):
                 count = min(self.options.neighbours, squares.shape[1])
-                best = np.argpartition(squares, count - 1, axis=1)[:, :count]
-                nearest = np.sqrt(np.take_along_axis(squares, best, 1).clip(0))
+                best, negated = highest(np.negative(squares, out=squares), count)
+                nearest = np.sqrt((-negated).clip(0))
                 line, place = np.nonzero(np.isfinite(nearest))
                 found.append((queries[line], self.rows[among][best[line, place]], nearest[line, place]))
                 queries = queries[len(squares) :]
