@@ -79,6 +79,9 @@ SCHEMA = pl.Schema(
     }
 )
 
+TAGGED = pl.col("tags").list.len() > 0
+TEACHES = TAGGED | (pl.col("rejected").list.len() > 0)
+
 
 def to_batch(photos: Iterable[Photo]) -> Batch:
     photos = list(photos)

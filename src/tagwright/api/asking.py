@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from tagwright.api.learning import learn
-from tagwright.api.sources import TAGGED
 from tagwright.api.workspace import StrPath, Workspace
 from tagwright.errors import UsageError
 from tagwright.formats.tables import Line
@@ -16,7 +15,7 @@ from tagwright.keywords import Keyword
 from tagwright.library import Library
 from tagwright.library.teaching import most_instructive
 from tagwright.methods import Model
-from tagwright.photo import Batch
+from tagwright.photo import TAGGED, TEACHES, Batch
 
 if TYPE_CHECKING:
     from tagwright.vision import Encoder
@@ -51,7 +50,7 @@ def prepare(
         library.embed_all(asked, encoder)
         return model, library.with_vectors(asked, encoder)
     encoder = workspace.open_encoder()
-    examples = library.photos().filter(TAGGED | (pl.col("rejected").list.len() > 0))
+    examples = library.photos().filter(TEACHES)
     if examples.is_empty():
         workspace.progress.note(
             "No photo here has keywords yet, so the words are not your own. To learn from the rest of a"

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from tagwright.api.sources import TAGGED
 from tagwright.api.workspace import StrPath, Workspace
+from tagwright.photo import TAGGED
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import polars as pl
-
 from tagwright.api.workspace import StrPath, Workspace
 from tagwright.errors import FileError, UsageError
 from tagwright.formats.flickr import is_flickr_export, read_flickr_export
@@ -21,12 +19,10 @@ from tagwright.library import Library
 from tagwright.library.pictures import with_pictures
 from tagwright.library.vectors import VectorStore
 from tagwright.partitions import PARTITION_ROWS, Partition, load
-from tagwright.photo import Batch, to_batch
+from tagwright.photo import TAGGED, Batch, to_batch
 
 if TYPE_CHECKING:
     from tagwright.vision import Encoder
-
-TAGGED = pl.col("tags").list.len() > 0
 
 
 class Source(ABC):

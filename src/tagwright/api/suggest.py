@@ -13,6 +13,7 @@ from tagwright.formats.tables import Line
 from tagwright.methods import Model
 from tagwright.methods.model import method_named
 from tagwright.partitions import Partition, load
+from tagwright.photo import TAGGED
 
 
 def suggest(
@@ -78,7 +79,7 @@ def _for_table(
 
 def _answer(model: Model, partition: Partition, k: int, complete: bool) -> list[Line]:
     photos = load(partition)
-    return lines_for(model, photos if complete else photos.filter(photos["tags"].list.len() == 0), k)
+    return lines_for(model, photos if complete else photos.remove(TAGGED), k)
 
 
 class _Worker:

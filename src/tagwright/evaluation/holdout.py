@@ -13,7 +13,6 @@ from tagwright.evaluation.split import (
     OWNER,
     SAMPLE,
     SCORED,
-    TAGGED,
     Split,
     Step,
     Trial,
@@ -25,7 +24,7 @@ from tagwright.evaluation.split import (
     with_units,
 )
 from tagwright.partitions import LOCAL, Partition, Runner, load
-from tagwright.photo import SCHEMA, Batch
+from tagwright.photo import SCHEMA, TAGGED, Batch
 
 LATEST_SHARE = 0.2
 

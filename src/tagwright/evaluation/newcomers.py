@@ -12,7 +12,6 @@ from tagwright.evaluation.split import (
     OWNER,
     SAMPLE,
     SCORED,
-    TAGGED,
     Split,
     Step,
     Trial,
@@ -24,7 +23,7 @@ from tagwright.evaluation.split import (
     with_units,
 )
 from tagwright.partitions import LOCAL, Partition, Runner, load
-from tagwright.photo import Batch
+from tagwright.photo import TAGGED, Batch
 
 MIN_TAGS = 5
 

@@ -18,7 +18,6 @@ SAMPLE = 50_000
 
 Unit = Literal["shoot", "user"]
 OWNER = pl.col("user").fill_null("")
-TAGGED = pl.col("tags").list.len() > 0
 SCORED = pl.col("truth").list.len() > 0
 
 

@@ -20,13 +20,9 @@ _T = TypeVar("_T")
 _OTHER_PICTURES = (b"GIF8", b"BM", b"8BPS", b"\0\0\0\x0cjP")
 
 
-def sidecar_bytes(path: Path) -> bytes:
-    return read_limited(path)
-
-
 def read_sidecar(path: Path) -> Metadata:
     with naming(path):
-        return read_xmp(sidecar_bytes(path))
+        return read_xmp(read_limited(path))
 
 
 def read_embedded(path: Path) -> Metadata:

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tagwright.formats.embedding import embed, embedded_xmp, restore
-from tagwright.formats.reading import sidecar_bytes
+from tagwright.formats.limits import read_limited
 from tagwright.library.shots import is_sidecar
 
 
 def read_packet(path: Path) -> bytes | None:
     if not is_sidecar(path.name):
         return embedded_xmp(path)
-    return sidecar_bytes(path) if path.exists() else None
+    return read_limited(path) if path.exists() else None
 
 
 def digest(packet: bytes | None) -> str | None:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tagwright.errors import FileError
+from tagwright.formats.limits import read_limited
 from tagwright.formats.metadata import Metadata, merge
-from tagwright.formats.reading import read_embedded, read_sidecar, sidecar_bytes
+from tagwright.formats.reading import read_embedded, read_sidecar
 from tagwright.formats.suffixes import MEDIA_SUFFIXES, RAW_SUFFIXES, VIDEO_SUFFIXES
 from tagwright.keywords import fold
 from tagwright.library.walking import SIDECAR_SUFFIX
@@ -138,7 +139,7 @@ def _with_owner(folder: Path, name: str, metadata: Metadata, media: list[str]) -
 def _is_darktables(sidecar: Path) -> bool:
     """`IMG_01.jpg.xmp` may be darktable's second version of `IMG.jpg`, or be left from another photo."""
     try:
-        return b"darktable.sf.net" in sidecar_bytes(sidecar)
+        return b"darktable.sf.net" in read_limited(sidecar)
     except FileError:
         return False
 

@@ -3,8 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
+
+import numpy as np
 
 from tagwright.keywords import Keyword
 from tagwright.partitions import LOCAL, Runner
@@ -49,6 +52,14 @@ class Query:
     k: int
     private: bool = True
     """Whether the model will apply the privacy rule, so that a method need not score what it would drop."""
+
+    @cached_property
+    def askers(self) -> Array:
+        """For each photo, the position of its user in `users`."""
+        askers = np.empty(len(self.photos), np.int64)
+        for user, rows in enumerate(self.users.values()):
+            askers[rows] = user
+        return askers
 
     @classmethod
     def of(cls, photos: Batch, histories: Histories, k: int, private: bool = True) -> tuple[Self, Histories]:

@@ -41,7 +41,7 @@ class Popular(Method):
         )
         counts += own - scoring.tags_used(query, Histories(self.corpus, vocabulary))
         counts = strongest(keep(counts, counts.data > 0), 3 * room)
-        return scoring.showable(counts[scoring.askers(query)], query, histories)
+        return scoring.showable(counts[query.askers], query, histories)
 
 
 class Recent(Popular):

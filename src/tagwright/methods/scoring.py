@@ -37,14 +37,6 @@ def room(query: Query) -> int:
     return query.k + 2 * int(query.photos.select(settled).item()) + 20
 
 
-def askers(query: Query) -> Array:
-    """For each photo, the position of its user in `query.users`."""
-    users = np.zeros(len(query.photos), np.int64)
-    for user, rows in enumerate(query.users.values()):
-        users[rows] = user
-    return users
-
-
 def tags_used(query: Query, histories: Histories) -> csr_array:
     """A row for each of `query.users`: on how many photos they have used each tag."""
     own = [histories.of(user) for user in query.users]
@@ -58,7 +50,7 @@ def showable(scores: csr_array, query: Query, histories: Histories) -> csr_array
     audience = cache(lambda user: Audience(names[user], histories, query.private))
     wanted = users >= MIN_USERS
     rare = np.flatnonzero(~wanted & (users > 0))
-    pairs = zip(askers(query)[rows_of(scores)[rare]].tolist(), scores.indices[rare].tolist(), strict=True)
+    pairs = zip(query.askers[rows_of(scores)[rare]].tolist(), scores.indices[rare].tolist(), strict=True)
     wanted[rare] = [audience(user).may_see(tag, from_photo=False) for user, tag in pairs]
     return keep(scores, wanted)
 

@@ -5,7 +5,6 @@ new one, never a mix, and a process that has the old one mapped keeps it.
 """
 
 import json
-import mmap
 import os
 import re
 import secrets
@@ -19,6 +18,7 @@ import numpy as np
 
 from tagwright.errors import ModelError
 from tagwright.photo import Array
+from tagwright.stats.arrays import release
 
 FORMAT = "tagwright-model"
 FORMAT_VERSION = 1
@@ -92,16 +92,6 @@ def load(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
                 raise
 
 
-def release(array: Array) -> None:
-    """Let go of the pages that an array mapped from a file holds in memory. Its values stay."""
-    owner: Any = array
-    while isinstance(owner, np.ndarray) and not isinstance(owner.base, mmap.mmap):
-        owner = owner.base
-    if isinstance(owner, np.memmap) and owner.mode != "c" and hasattr(mmap, "MADV_DONTNEED"):
-        mapping: Any = owner.base
-        mapping.madvise(mmap.MADV_DONTNEED)
-
-
 def _write_revision(arrays_folder: Path, manifest: str, arrays: Mapping[str, Array]) -> None:
     arrays_folder.mkdir()
     for name, array in arrays.items():
@@ -123,7 +113,7 @@ def _write_array(file: IO[bytes], array: Array) -> None:
     step = max(1, _CHUNK_BYTES // max(1, rows[:1].nbytes))
     for start in range(0, len(rows), step):
         file.write(rows[start : start + step].tobytes())
-        release(array)
+        release([array])
 
 
 def _map(folder: Path, manifest: Mapping[str, Any], name: str) -> Array:

@@ -53,10 +53,12 @@ def release(arrays: Iterable[Array]) -> None:
     """Give back the memory behind mapped arrays. They stay readable."""
     for array in arrays:
         owner: Any = array
-        while isinstance(owner, np.ndarray):
+        while isinstance(owner, np.ndarray) and not isinstance(owner.base, mmap.mmap):
             owner = owner.base
-        if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-            owner.madvise(mmap.MADV_DONTNEED)
+        # A copy-on-write map would lose its changes.
+        if isinstance(owner, np.memmap) and owner.mode != "c" and hasattr(mmap, "MADV_DONTNEED"):
+            mapping: Any = owner.base
+            mapping.madvise(mmap.MADV_DONTNEED)
 
 
 def _mapped(file: IO[bytes], sample: Array) -> Array:

@@ -29,9 +29,7 @@ class Askers:
         self.histories = [histories.of(user) for user in query.users]
         self.ids = np.array([histories.corpus.user_ids.get(user, -1) for user in query.users])
         self.guarded = query.private and not all(map(histories.is_alone, query.users))
-        self.of_row = np.empty(len(query.rows), np.int64)
-        for user, rows in enumerate(query.users.values()):
-            self.of_row[rows] = user
+        self.of_row = query.askers
         self.in_order = np.lexsort((query.rows.days, self.of_row))
         self.shoots = np.empty_like(self.of_row)
         self.shoots[self.in_order] = shoots_in_order(

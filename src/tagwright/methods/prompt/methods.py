@@ -48,7 +48,7 @@ class Evidence:
         self.seeds = self.named.maximum(self.seen)
         self._described = learned.pool.describe(self.seeds)
         tagging = scoring.tags_used(query, histories)[:, : self._width]
-        self._scopes = place(tagging, learned.centres)[scoring.askers(query)]
+        self._scopes = place(tagging, learned.centres)[query.askers]
 
     def showable(self, scores: csr_array) -> csr_array:
         return scoring.showable(scores, self._query, self._histories)

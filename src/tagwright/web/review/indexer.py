@@ -11,9 +11,9 @@ import polars as pl
 from tagwright.api.asking import FIRST_EXAMPLES
 from tagwright.errors import TagwrightError
 from tagwright.library.teaching import most_instructive
-from tagwright.photo import Batch
+from tagwright.photo import TAGGED, TEACHES, Batch
 from tagwright.progress import Progress
-from tagwright.web.review.learner import TEACHES, Learner
+from tagwright.web.review.learner import Learner
 from tagwright.web.review.sheet import Sheet
 
 _AHEAD = 40
@@ -127,7 +127,7 @@ class Indexer:
 def _most_useful_first(photos: Batch) -> Batch:
     """The start of the newest shoot, the examples that teach most, the untagged, and then the rest."""
     photos = photos.sort(pl.col("taken").is_null(), -pl.col("shoot").cast(pl.Int64), maintain_order=True)
-    untagged, tagged = photos.filter(~TEACHES), photos.filter(pl.col("tags").list.len() > 0)
+    untagged, tagged = photos.filter(~TEACHES), photos.filter(TAGGED)
     parts = [untagged.head(_AHEAD), most_instructive(tagged, FIRST_EXAMPLES), untagged, photos]
     return pl.concat(parts).unique("id", keep="first", maintain_order=True)
 

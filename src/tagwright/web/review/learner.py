@@ -12,10 +12,9 @@ import polars as pl
 from tagwright.api.workspace import Workspace
 from tagwright.keywords import Keyword
 from tagwright.methods import Model
-from tagwright.photo import SCHEMA, Array, Batch, Suggestion, with_vectors
+from tagwright.photo import SCHEMA, TEACHES, Array, Batch, Suggestion, with_vectors
 from tagwright.web.review.sheet import Sheet
 
-TEACHES = (pl.col("tags").list.len() > 0) | (pl.col("rejected").list.len() > 0)
 _ROWS_AT_ONCE = 5_000
 
 
