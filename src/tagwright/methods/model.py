@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from tagwright.errors import ModelError, UsageError
 from tagwright.keywords import Keyword, fold
@@ -106,9 +107,11 @@ class Model:
             return answer(batch) if len(batch) else []
         chunks = _chunks(batch)
         suggestions: list[list[Suggestion]] = [[] for _ in range(len(batch))]
-        for positions, lines in zip(chunks, LOCAL.map(answer, map(batch.__getitem__, chunks)), strict=True):
-            for position, line in zip(positions, lines, strict=True):
-                suggestions[position] = line
+        with threadpool_limits(1, "blas"):  # the chunks already have a core each
+            answers = LOCAL.map(answer, map(batch.__getitem__, chunks))
+            for positions, lines in zip(chunks, answers, strict=True):
+                for position, line in zip(positions, lines, strict=True):
+                    suggestions[position] = line
         return suggestions
 
     def observe(self, batch: Batch) -> None:
