@@ -152,7 +152,7 @@ def test_a_shoot_is_finished_by_keyword_without_losing_the_place(review, sample)
     app.says("6 photos", "#count")
     app.press("Control+k")
     app.says("7 photos · 7 selected", "#count")
-    expect(app.tile(CAT)).to_contain_text("open day, Cat")
+    expect(app.tile(CAT)).to_contain_text("Cat, open day")
 
 
 def test_decisions_outlast_a_reload_and_a_crash_and_apply_writes_them(review, sample):
