@@ -36,7 +36,7 @@ def main() -> None:
     def precision(sets: Sequence[str], entry: Entry, recipe: Recipe) -> float:
         with TemporaryDirectory() as folder:
             fit(examples, recipe).save(ranker := Path(folder, "ranker.npz"))
-            photos = (photos_of(name, entry.encoder, entry.exact) for name in sets)
+            photos = (photos_of(name, entry.encoder, entry.exact, entry.enlarged) for name in sets)
             return mean(measure(entry, each, ranker)["P@5"].value for each in photos)
 
     print("| Left out | Libraries, new-shoot P@5 | Tables, P@5 |\n|---|--:|--:|")

@@ -79,15 +79,16 @@ def parts() -> dict[str, list[Sheet]]:
         "quarter": beside("Share of the history embedded", "all", "a quarter", embedded=0.25),
         "resnet18": beside("Encoder", "siglip2", "resnet18", encoder="resnet18"),
         "int8": beside("Vectors", "this machine's", "float", exact=True),
+        "enlarged": beside("JPEGs", "as they are", "camera size, read by block means", enlarged=True),
         "approximate": beside("Neighbour search", "exact", "approximate", **approximate),
     }
 
 
 @cache
-def photos_of(name: str, encoder: str, exact: bool):
-    return (
-        datasets.table(name) if name in TABLES else datasets.library(name, open_encoder(encoder, exact=exact))
-    )
+def photos_of(name: str, encoder: str, exact: bool, enlarged: bool):
+    if name in TABLES:
+        return datasets.table(name)
+    return datasets.library(name, open_encoder(encoder, exact=exact), enlarged)
 
 
 def markdown(sheet: Sheet, figures: list[list[Estimate | None]]) -> Iterator[str]:
@@ -145,7 +146,7 @@ def main() -> None:
         """The one that ships has seen every library, and no table's test part."""
         return rankers / f"{name}.npz" if name in LIBRARIES or entry.unseen_table else None
 
-    jobs = {job(entry, name): photos_of(name, entry.encoder, entry.exact) for entry, name in cells}
+    jobs = {job(e, name): photos_of(name, e.encoder, e.exact, e.enlarged) for e, name in cells}
     if any(name in LIBRARIES for _, name in cells):
         print(f"Vectors from {open_encoder().runtime}.")
     print("Brackets hold 95% intervals. Every method is under the privacy rule.")

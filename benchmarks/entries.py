@@ -9,9 +9,9 @@ from platformdirs import user_cache_path
 
 from benchmarks import rivals
 from tagwright.evaluation import Contender, Estimate, Split, protocols, run, score
-from tagwright.evaluation.split import whole
 from tagwright.library.teaching import most_instructive
 from tagwright.methods import Setting
+from tagwright.partitions import whole
 from tagwright.photo import Batch
 from tagwright.vision import open_encoder
 
@@ -24,6 +24,8 @@ class Entry:
     encoder: str = "siglip2"
     exact: bool = False
     """Float vectors, whatever this machine would use."""
+    enlarged: bool = False
+    """Embed the pictures from camera-size copies."""
     latest: int | None = None
     """Train on only so many of a table's latest photos."""
     embedded: float = 1

@@ -7,7 +7,9 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
-from tagwright.photo import Batch
+import polars as pl
+
+from tagwright.photo import SCHEMA, Batch
 
 Partition: TypeAlias = Batch | Callable[[], Batch]
 """Some photos, or a picklable call that reads them."""
@@ -20,6 +22,10 @@ _Result = TypeVar("_Result")
 
 def load(partition: Partition) -> Batch:
     return partition() if callable(partition) else partition
+
+
+def whole(partitions: Iterable[Partition]) -> Batch:
+    return pl.concat([SCHEMA.to_frame(), *map(load, partitions)], rechunk=True)
 
 
 @dataclass(frozen=True)

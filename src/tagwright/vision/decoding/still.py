@@ -8,6 +8,7 @@ from typing import BinaryIO
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin, UnidentifiedImageError
 
 from tagwright.vision.decoding import UndecodableError, check_size
+from tagwright.vision.decoding.jpeg import block_means
 from tagwright.vision.decoding.preview import faithful_preview
 
 # Pillow knows more, but some of those run other programs.
@@ -46,7 +47,7 @@ def open_heif(file: BinaryIO) -> Image.Image:
 
 def read(image: Image.Image, side: int) -> Image.Image:
     check_size(*image.size)
-    pixels = faithful_preview(image, side) or image
+    pixels = faithful_preview(image, side) or block_means(image, side) or image
     pixels.draft(None, (side, side))
     pixels.load()
     small = _to_srgb(_reduce(_to_8_bits(pixels), side), image.info.get("icc_profile"))
