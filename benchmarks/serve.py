@@ -11,10 +11,12 @@ import asyncio
 import json
 import re
 import tempfile
+import time
 from itertools import cycle, islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import httpx
 import numpy as np
 import polars as pl
 
@@ -81,19 +83,20 @@ def main() -> None:
     train(folder, "default")
     warm_up = options.rate * WARM_UP_SECONDS
     bodies = requests(folder / "test.parquet", warm_up + options.rate * options.seconds)
-    print("| Workers | Requests | A second | p50 | p99 | Slowest | Errors |\n" + "|---" * 7 + "|")
+    print(
+        "| Workers | Ready after | Requests | A second | p50 | p99 | Slowest | Errors |\n" + "|---" * 8 + "|"
+    )
     for workers in options.workers:
-        with (
-            tempfile.TemporaryDirectory() as home,
-            serving(folder / "default", "--workers", workers, TAGWRIGHT_HOME=home, TAGWRIGHT_API_KEY="") as (
-                address,
-                _,
-            ),
-        ):
-            asyncio.run(hold(address, bodies[:warm_up], options.rate))
-            seconds = asyncio.run(hold(address, bodies[warm_up:], options.rate))
-        times = " | ".join(f"{1000 * time:.1f} ms" for time in np.nanpercentile(seconds, [50, 99, 100]))
-        print(f"| {workers} | {len(seconds):,} | {options.rate} | {times} | {np.isnan(seconds).sum()} |")
+        with tempfile.TemporaryDirectory() as home:
+            start, settings = time.perf_counter(), {"TAGWRIGHT_HOME": home, "TAGWRIGHT_API_KEY": ""}
+            with serving(folder / "default", "--workers", workers, **settings) as (address, _):
+                httpx.get(f"{address}/health", timeout=None, trust_env=False).raise_for_status()
+                ready = f"{time.perf_counter() - start:.0f} s"
+                asyncio.run(hold(address, bodies[:warm_up], options.rate))
+                seconds = asyncio.run(hold(address, bodies[warm_up:], options.rate))
+        times = " | ".join(f"{1000 * each:.1f} ms" for each in np.nanpercentile(seconds, [50, 99, 100]))
+        errors = np.isnan(seconds).sum()
+        print(f"| {workers} | {ready} | {len(seconds):,} | {options.rate} | {times} | {errors} |")
 
 
 if __name__ == "__main__":

@@ -35,10 +35,8 @@ def test_the_examples_for_platforms_run(tmp_path):
     try:
         assert shell.wait(300) == 0, output.read_text()
     finally:
-        with suppress(ProcessLookupError):
-            os.killpg(
-                shell.pid, signal.SIGKILL
-            )  # the shell's own group: the servers that the examples started
+        with suppress(ProcessLookupError):  # the shell's own group: the servers that the examples started
+            os.killpg(shell.pid, signal.SIGKILL)
     assert '"snow"' in (tmp_path / "suggestions.jsonl").read_text()
     assert '"tag":"regatta"' in output.read_text()
     assert (tmp_path / "spread" / "manifest.json").exists()

@@ -11,6 +11,7 @@ from hypothesis.extra import numpy as hnp
 
 from tagwright.errors import ModelError
 from tagwright.methods import store
+from tagwright.stats.arrays import preload
 
 
 @pytest.fixture
@@ -77,6 +78,14 @@ def test_a_mapped_input_is_not_left_in_memory(tmp_path):
     store.save(tmp_path / "model", {}, {"large": large[1:]})
     assert psutil.Process().memory_info().rss - before < 50 << 20
     assert large[-1, -1] == store.load(tmp_path / "model")[1]["large"][-1, -1] == 7
+
+
+def test_preloading_brings_a_model_into_memory(tmp_path):
+    store.save(tmp_path, {}, {"large": np.ones((100, 1 << 18), np.float32), "single": np.array(0.5)})
+    _, arrays = store.load(tmp_path)
+    before = psutil.Process().memory_info().rss
+    preload(arrays.values())
+    assert psutil.Process().memory_info().rss - before > 90 << 20
 
 
 def array_file(folder):

@@ -19,12 +19,14 @@ from tagwright.methods.names import METHODS
 from tagwright.methods.selection import select
 from tagwright.partitions import LOCAL, Partition
 from tagwright.photo import Batch, Suggestion
-from tagwright.stats.arrays import flatten, unflatten
+from tagwright.stats.arrays import flatten, preload, unflatten
 from tagwright.stats.corpus import Corpus
 from tagwright.stats.history import Histories
 from tagwright.stats.nearest import most_alike
 
 _PHOTOS_AT_ONCE = 1_000
+_ALL_CORES = threading.Lock()
+"""Large calls take turns: each fills the cores, and each restores a setting of the whole process."""
 
 
 class Model:
@@ -83,6 +85,10 @@ class Model:
         except KeyError as missing:
             raise ModelError(folder, f"the model is damaged: {missing} is missing. Train it again") from None
 
+    def preload(self) -> None:
+        """Read a loaded model's files now, so that no later call waits for the disk."""
+        preload([*flatten(self.method.corpus).values(), *self.method.learned.values()])
+
     @property
     def dimensions(self) -> int:
         """The length of the vectors that the model takes; 0 if it uses none."""
@@ -107,7 +113,7 @@ class Model:
             return answer(batch) if len(batch) else []
         chunks = _chunks(batch)
         suggestions: list[list[Suggestion]] = [[] for _ in range(len(batch))]
-        with threadpool_limits(1, "blas"):  # the chunks already have a core each
+        with _ALL_CORES, threadpool_limits(1, "blas"):  # the chunks already have a core each
             answers = LOCAL.map(answer, map(batch.__getitem__, chunks))
             for positions, lines in zip(chunks, answers, strict=True):
                 for position, line in zip(positions, lines, strict=True):

@@ -1,8 +1,9 @@
 """Dataclasses of arrays, as named arrays and on disk."""
 
 import mmap
+import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import IO, Any, TypeVar, get_type_hints
@@ -47,6 +48,14 @@ def spool(parts: Iterable[Mapping[str, Array]], folder: Path) -> dict[str, Array
                 samples[name] = array[:0].copy()
             files[name].write(np.ascontiguousarray(array).data)
     return {name: _mapped(file, samples[name]) for name, file in files.items()}
+
+
+def preload(arrays: Collection[Array]) -> None:
+    """Read mapped arrays into memory, unless they would take over half of it."""
+    memory = os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE if hasattr(os, "sysconf") else 0
+    if 2 * sum(array.nbytes for array in arrays) <= memory:
+        for array in arrays:
+            array.reshape(-1).view(np.uint8)[:: mmap.PAGESIZE].sum()
 
 
 def release(arrays: Iterable[Array]) -> None:

@@ -106,6 +106,7 @@ class LiveModel:
 
     def _load(self) -> Served:
         served = Served(self._folder, self._workspace)
+        served.model.preload()
         served.catch_up(self.log)
         # Loads whatever the method defers, so that no request waits for it.
         served.model.suggest(to_batch([Photo("warm-up", title="Paris", lat=48.9, lon=2.3)]))

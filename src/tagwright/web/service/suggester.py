@@ -1,8 +1,11 @@
-"""Answers suggestion requests. A model call costs far more than a photo, so small requests share one."""
+"""Answers suggestion requests. A model call costs far more than a photo, so small requests share one.
+
+That call runs on the event loop: in a thread, the two would hand each other the interpreter all the time.
+"""
 
 import asyncio
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeAlias
@@ -16,12 +19,14 @@ Answer: TypeAlias = list[list[Suggestion]]
 
 _SMALL_PHOTOS = 16
 _SHARED_REQUESTS = 128
+_ROUNDS_BETWEEN_CALLS = 5
+"""Of the event loop: enough to send the last call's answers, and to accept and read what came meanwhile."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Job:
     request: SuggestRequest
-    answer: Future[Answer] = field(default_factory=Future)
+    answer: asyncio.Future[Answer] = field(default_factory=asyncio.Future)
 
     @property
     def kind(self) -> tuple[int, bool]:
@@ -33,19 +38,23 @@ class Suggester:
     def __init__(self, live: LiveModel) -> None:
         self._live = live
         self._waiting: list[_Job] = []
-        self._quick = ThreadPoolExecutor(1, "quick")
+        self._caller: asyncio.Task[None] | None = None
         self.slow = ThreadPoolExecutor(2, "slow")
         """For batches, histories and pictures, which must not hold up the rest nor all be decoded at once."""
 
     async def suggest(self, request: SuggestRequest) -> Answer:
-        photos = request.photos
-        if request.history or len(photos) > _SMALL_PHOTOS or any(row.image_base64 for row in photos):
+        if self._may_take_long(request):
             return await asyncio.wrap_future(self.slow.submit(self._answer_alone, request))
-        job = _Job(request)
-        job.answer.set_running_or_notify_cancel()  # from here on it cannot be cancelled
-        self._waiting.append(job)
-        self._quick.submit(self._take_turn)
-        return await asyncio.wrap_future(job.answer)
+        self._waiting.append(job := _Job(request))
+        if self._caller is None or self._caller.done():
+            self._caller = asyncio.create_task(self._take_turns())
+        return await job.answer
+
+    def _may_take_long(self, request: SuggestRequest) -> bool:
+        """Given a vector, a model with an encoder may have to embed the user's keywords first."""
+        photos, encoder = request.photos, self._live.served.encoder
+        embeds = any(row.image_base64 or (row.vector and encoder) for row in photos)
+        return embeds or bool(request.history) or len(photos) > _SMALL_PHOTOS
 
     def _answer_alone(self, request: SuggestRequest) -> Answer:
         served = self._live.current()
@@ -56,19 +65,19 @@ class Suggester:
             model.observe(to_batch(history))
         return model.suggest(to_batch(photos), request.k)
 
-    def _take_turn(self) -> None:
-        """One model call, for the oldest request and those that may join it. Nothing waits for company."""
-        if not (jobs := self._waiting.copy()):
-            return
-        try:
-            served = self._live.current()  # after the copy, so it has all that was acknowledged before them
-            jobs = _companions(jobs, served)
-            _answer_together(jobs, served)
-        except Exception as error:
-            for job in jobs:
-                job.answer.set_exception(error)
-        for job in jobs:
-            self._waiting.remove(job)
+    async def _take_turns(self) -> None:
+        """Each turn is one model call, for the oldest request and those that may join it."""
+        while self._waiting:
+            for _ in range(_ROUNDS_BETWEEN_CALLS):
+                await asyncio.sleep(0)
+            if jobs := [job for job in self._waiting if not job.answer.cancelled()]:
+                try:
+                    served = self._live.current()
+                    _answer_together(_companions(jobs, served), served)
+                except Exception as error:
+                    for job in jobs:
+                        job.answer.set_exception(error)
+            self._waiting = [job for job in jobs if not job.answer.done()]
 
 
 def _companions(jobs: Sequence[_Job], served: Served) -> list[_Job]:
