@@ -11,7 +11,9 @@ from tagwright.cli.console import say
 
 def serve(
     model: Annotated[Path, Option("--model", metavar="DIR", help="A model saved by `train`.")],
-    host: Annotated[str, Option(help="Any address but loopback needs an API key.")] = "127.0.0.1",
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any address but loopback needs an API key.")
+    ] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
     workers: Annotated[int, Option(min=1, metavar="N", help="Processes, which share the model.")] = 2,
     feedback: Annotated[
