@@ -16,11 +16,11 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tagwright.evaluation.split import SCORED, whole, with_truth
+from tagwright.evaluation.split import SCORED, with_truth
 from tagwright.lexicon.starter import starter_words
 from tagwright.methods import Model
 from tagwright.methods.base import Candidates, Method, Query
-from tagwright.partitions import Partition
+from tagwright.partitions import Partition, whole
 from tagwright.photo import Batch, conform, vectors_of
 from tagwright.stats.corpus import Corpus
 from tagwright.stats.history import Histories

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import TypeAlias
 
 Keyword: TypeAlias = str
@@ -64,6 +63,5 @@ def is_machine_made(keyword: Keyword) -> bool:
     return _MACHINE_MADE.match(keyword) is not None
 
 
-@lru_cache(10_000)
 def in_people_branch(keyword: Keyword) -> bool:
     return not _PEOPLE_BRANCHES.isdisjoint(levels(fold(keyword))[:-1])

@@ -10,11 +10,12 @@ from tagwright.api.workspace import StrPath, Workspace
 from tagwright.errors import FileError, UsageError
 from tagwright.evaluation import Contender, Evaluation, Split, protocols, run
 from tagwright.evaluation.matching import read_wordnet
-from tagwright.evaluation.split import census, changed, whole, within
+from tagwright.evaluation.split import changed
 from tagwright.formats.tables import read_challenge
-from tagwright.keywords import Keyword, fold
+from tagwright.keywords import Keyword
 from tagwright.methods import METHODS, method_named
-from tagwright.partitions import Partition, Runner
+from tagwright.partitions import Partition, Runner, whole
+from tagwright.stats.corpus import allowed_tags, learnable
 
 
 def evaluate(
@@ -53,7 +54,7 @@ def evaluate(
     opened, tested = open_source(source, workspace), open_source(test, workspace) if test else None
     encoder, runner = opened.encoder(), workspace.runner
     train = opened.embedded(encoder, only_tagged=True)
-    vocabulary = _vocabulary(train, only, runner)
+    vocabulary = allowed_tags(train, only, runner)
     train = _closed(train, vocabulary)
     if tested:
         split = protocols.held_out(
@@ -95,17 +96,8 @@ def _check(methods: list[str], test: StrPath | None, protocol: str | None, repor
         raise FileError(Path(report).parent, "no such folder")
 
 
-def _vocabulary(
-    photos: list[Partition], only: Sequence[Keyword] | int | None, runner: Runner
-) -> frozenset[str] | None:
-    if isinstance(only, int):
-        _, counts = census(photos, runner)
-        only = sorted(counts, key=lambda tag: (-counts[tag], tag))[:only]
-    return None if only is None else frozenset(map(fold, only))
-
-
 def _closed(photos: list[Partition], vocabulary: frozenset[str] | None) -> list[Partition]:
-    return photos if vocabulary is None else changed(photos, partial(within, vocabulary))
+    return photos if vocabulary is None else changed(photos, partial(learnable, allowed=vocabulary))
 
 
 def _split(

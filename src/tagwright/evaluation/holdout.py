@@ -19,11 +19,10 @@ from tagwright.evaluation.split import (
     census,
     changed,
     chosen,
-    whole,
     with_truth,
     with_units,
 )
-from tagwright.partitions import LOCAL, Partition, Runner, load
+from tagwright.partitions import LOCAL, Partition, Runner, load, whole
 from tagwright.photo import SCHEMA, TAGGED, Batch
 
 LATEST_SHARE = 0.2

@@ -18,11 +18,10 @@ from tagwright.evaluation.split import (
     census,
     changed,
     chosen,
-    whole,
     with_truth,
     with_units,
 )
-from tagwright.partitions import LOCAL, Partition, Runner, load
+from tagwright.partitions import LOCAL, Partition, Runner, load, whole
 from tagwright.photo import TAGGED, Batch
 
 MIN_TAGS = 5

@@ -8,9 +8,9 @@ from typing import Literal
 
 import polars as pl
 
-from tagwright.keywords import Keyword, fold, is_machine_made
+from tagwright.keywords import fold, is_machine_made
 from tagwright.partitions import Partition, Runner, load
-from tagwright.photo import SCHEMA, SHOOT_GAP_HOURS, Array, Batch
+from tagwright.photo import SHOOT_GAP_HOURS, Array, Batch
 
 MIN_USERS_TO_RESAMPLE = 10
 SAMPLE = 50_000
@@ -88,10 +88,6 @@ def chosen(eligible: pl.Expr, most: int, preferred: pl.Expr = pl.lit(False)) -> 
     return eligible & (pl.when(eligible).then(turn).rank("ordinal") <= most)
 
 
-def whole(partitions: Iterable[Partition]) -> Batch:
-    return pl.concat([SCHEMA.to_frame(), *map(load, partitions)], rechunk=True)
-
-
 def census(partitions: Iterable[Partition], runner: Runner) -> tuple[Counter[str], Counter[str]]:
     """The number of tagged photos of each user, and with each folded tag."""
     users, tags = Counter[str](), Counter[str]()
@@ -104,14 +100,6 @@ def census(partitions: Iterable[Partition], runner: Runner) -> tuple[Counter[str
 def changed(partitions: Iterable[Partition], change: Callable[[Batch], Batch]) -> list[Partition]:
     """The same partitions, each passed through `change` when it is read."""
     return [partial(_changed, partition, change) for partition in partitions]
-
-
-def within(vocabulary: frozenset[Keyword], photos: Batch) -> Batch:
-    """The photos with only the tags of a closed, folded vocabulary."""
-    kept = [word for word in photos["tags"].explode().drop_nulls().unique() if fold(word) in vocabulary]
-    return photos.with_columns(
-        pl.col("tags").list.filter(pl.element().is_in(pl.lit(kept, pl.List(pl.String))))
-    )
 
 
 def _changed(partition: Partition, change: Callable[[Batch], Batch]) -> Batch:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from math import asin, atan2, degrees
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -41,9 +40,7 @@ class Place:
     country: str
     continent: str
     population: int
-    """Of an area, the sum over its listed towns; its position is their centre of population."""
-    lat: float
-    lon: float
+    """Of an area, the sum over its listed towns."""
 
 
 class Gazetteer:
@@ -74,12 +71,7 @@ class Gazetteer:
             town: [*map(self._name, (town, city, *arrays["within"][town].tolist()))]
             for town, city in set(zip(towns.tolist(), cities.tolist(), strict=True))
         }
-        columns = (
-            valid,
-            towns,
-            self._km(points, towns),
-            arrays["population"][cities],
-        )
+        columns = valid, towns, self._km(points, towns), arrays["population"][cities]
         for index, town, *figures in zip(*(column.tolist() for column in columns), strict=True):
             found[index] = Nearby(*names[town], *figures)
         return found
@@ -91,11 +83,9 @@ class Gazetteer:
         if at == len(arrays["keys"]) or arrays["keys"][at] != key:
             return None
         row = arrays["key_rows"][at]
-        x, y, z = arrays["points"][row].tolist()
         region, country, continent = map(self._name, arrays["within"][row].tolist())
         kind, population = geonames.KINDS[arrays["kind"][row]], int(arrays["population"][row])
-        lat, lon = degrees(asin(z)), degrees(atan2(y, x))
-        return Place(self._name(row), kind, region, country, continent, population, lat, lon)
+        return Place(self._name(row), kind, region, country, continent, population)
 
     def _nearest(self, lats: Array, points: Array) -> Array:
         """Search a band of latitude around each strip of points, and widen it for those that need more."""

@@ -54,7 +54,6 @@ def derive() -> dict[str, Array]:
     paths = [town["area"] for town in towns] + areas
     counted = people * (city == np.arange(len(towns)))  # a city's figure already holds its districts
     population = np.r_[people, [counted[members[area]].sum() for area in areas]]
-    centres = np.array([(people[members[area]] + 1) @ points[members[area]] for area in areas])
     # Hamburg means the city rather than the state of that name around it.
     shadowed = [
         row_of[area] for area in areas if len(area) == 3 and area[2] in (names[n] for n in members[area])
@@ -72,7 +71,7 @@ def derive() -> dict[str, Array]:
             np.int32,
         ),
         "population": population,
-        "points": np.r_[points, centres / np.linalg.norm(centres, axis=1, keepdims=True)],
+        "points": points,
         "town_lats": np.array([town["latitude"] for town in towns]),
         "city": city.astype(np.int32),
         **_name_index(names, precedence),

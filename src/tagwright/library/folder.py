@@ -89,7 +89,7 @@ class Library:
 
     def fingerprint(self, photo: str) -> str:
         """Names the photo's picture, whatever its place and its metadata."""
-        return self._current().fingerprints[photo]
+        return self._current().whereabouts.fingerprints[photo]
 
     def decide(self, decisions: Iterable[Decision]) -> list[Decision]:
         """Store all or none of them, durably. Returns the decisions that would take these back."""
@@ -195,7 +195,7 @@ class Library:
 
     def _fingerprints(self, photos: Batch) -> list[str | None]:
         """None for a photo that has left the library."""
-        return list(map(self._current().fingerprints.get, photos["id"].to_list()))
+        return list(map(self._current().whereabouts.fingerprints.get, photos["id"].to_list()))
 
     def _store(self, encoder: "Encoder") -> VectorStore:
         return self._stores.setdefault(

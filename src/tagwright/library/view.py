@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -55,10 +54,6 @@ class View:
         self.whereabouts = Whereabouts(root, shots)
         self._decisions = Decisions(ledger, self.whereabouts)
         self._photos: Batch | None = None
-
-    @cached_property
-    def fingerprints(self) -> dict[str, str]:
-        return dict(zip(self.shots["id"].to_list(), self.shots["fingerprint"].to_list(), strict=True))
 
     def rows(self, ids: Iterable[str]) -> pl.DataFrame:
         return self.shots[pl.Series([self.whereabouts.positions[photo] for photo in ids], dtype=pl.UInt32)]

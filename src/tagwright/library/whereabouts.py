@@ -29,19 +29,20 @@ class Whereabouts:
         return {photo: position for position, photo in enumerate(self._shots["id"].to_list())}
 
     @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        return dict(zip(self.positions, self._shots["fingerprint"].to_list(), strict=True))
+
+    @cached_property
     def _by_fingerprint(self) -> dict[str, list[str]]:
         photos = defaultdict(list)
-        for photo, fingerprint in self._shots["id", "fingerprint"].iter_rows():
+        for photo, fingerprint in self.fingerprints.items():
             photos[fingerprint].append(photo)
         return photos
 
     def sighting(self, photo: str) -> Sighting:
-        fingerprint, taken = (
-            self._shots.item(self.positions[photo], name) for name in ("fingerprint", "taken")
-        )
-        return Sighting(
-            self._prefix + photo, fingerprint, taken.isoformat(" ", "microseconds") if taken else ""
-        )
+        taken = self._shots.item(self.positions[photo], "taken")
+        when = taken.isoformat(" ", "microseconds") if taken else ""
+        return Sighting(self._prefix + photo, self.fingerprints[photo], when)
 
     def covers(self, path: str) -> bool:
         return path.startswith(self._prefix)
@@ -49,13 +50,13 @@ class Whereabouts:
     def find(self, seen: Sighting) -> str | None:
         """The photo's id today: the same picture in its place, or elsewhere, or else an edit of it."""
         place = seen.path.removeprefix(self._prefix)
-        _, fingerprint, taken = self.sighting(place) if place in self.positions else (None, None, None)
-        if fingerprint == seen.fingerprint:
+        if self.fingerprints.get(place) == seen.fingerprint:
             return place
         same = self._by_fingerprint.get(seen.fingerprint)
         if same and not self._is_still_elsewhere(seen.path):
             return max(same, key=lambda photo: _common_ending(photo, seen.path))
-        return place if taken and taken == seen.taken else None
+        is_edit = place in self.positions and seen.taken and self.sighting(place).taken == seen.taken
+        return place if is_edit else None
 
     def _is_still_elsewhere(self, path: str) -> bool:
         """Then the same picture here is a copy, with its own history. A link to here is no other place."""

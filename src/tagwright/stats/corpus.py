@@ -13,7 +13,7 @@ import polars as pl
 from tagwright.errors import UsageError
 from tagwright.keywords import Keyword, fold, is_machine_made
 from tagwright.partitions import LOCAL, PARTITION_ROWS, Partition, Runner, load
-from tagwright.photo import Array, Batch, to_batch
+from tagwright.photo import TEACHES, Array, Batch, to_batch
 from tagwright.progress import SILENT, Progress
 from tagwright.stats.arrays import flatten, release, spool, unflatten
 from tagwright.stats.ragged import Ragged, first_of_runs, offsets_of, pair, spans, tally, unpair
@@ -76,10 +76,8 @@ class Corpus:
     ) -> Self:
         """`only` closes the vocabulary: a list, or the N most frequent tags. `scratch` spills to disk."""
         if isinstance(only, int):
-            partitions = list(partitions)
-            counts = sum(runner.map(_count_tags, partitions), Counter[str]())
-            only = [tag for tag, _ in counts.most_common(only)]
-        encoder = partial(_encode, allowed=None if only is None else frozenset(map(fold, only)))
+            partitions = list(partitions)  # they are read twice
+        encoder = partial(_encode, allowed=allowed_tags(partitions, only, runner))
         numbering, users, owners = Numbering(), dict[str, int](), list[Array]()
 
         def merged() -> Iterator[Rows]:
@@ -126,6 +124,18 @@ class Corpus:
         return cls(rows, owners, vocabulary, names, by_user, spellings_used, times.astype(np.int32))
 
 
+def allowed_tags(
+    partitions: Iterable[Partition], only: Sequence[Keyword] | int | None, runner: Runner
+) -> frozenset[str] | None:
+    """A closed vocabulary, folded: these tags, or so many of the most used. None allows any."""
+    if isinstance(only, int):
+        counts = Counter[str]()
+        for some in runner.map(_count_tags, partitions):
+            counts.update(some)
+        only = sorted(counts, key=lambda tag: (-counts[tag], tag))[:only]
+    return None if only is None else frozenset(map(fold, only))
+
+
 def learnable(batch: Batch, allowed: Collection[str] | None = None) -> Batch:
     """The photos without the tags that are never learned, or whose folded form is not allowed."""
     unwanted = [
@@ -141,15 +151,13 @@ def learnable(batch: Batch, allowed: Collection[str] | None = None) -> Batch:
 def _encode(
     partition: Partition, allowed: Collection[str] | None
 ) -> tuple[Rows, list[Keyword], list[str], Array]:
-    batch = learnable(load(partition), allowed)
-    teaches = (batch["tags"].list.len() + batch["rejected"].list.len()) > 0
-    batch = batch if teaches.all() else batch.filter(teaches)
+    batch = learnable(load(partition), allowed).filter(TEACHES)
     return *encode(batch), *factorize(batch["user"].to_list())
 
 
 def _count_tags(partition: Partition) -> Counter[str]:
     counts = Counter[str]()
-    tags = learnable(load(partition))["tags"].explode().drop_nulls().value_counts().sort("tags")
+    tags = learnable(load(partition))["tags"].explode().drop_nulls().value_counts()
     for tag, count in tags.iter_rows():
         counts[fold(tag)] += count
     return counts

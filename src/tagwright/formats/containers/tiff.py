@@ -47,9 +47,7 @@ class TiffFile(Writable):
     def picture(self) -> Picture:
         if self.tiff.version == _PANASONIC and (start := self.main.number(_PANASONIC_SENSOR)):
             return Picture(b"", [self.span.part(start)])
-        images = [
-            image for image in self._images if not (image.number(_SUBFILE_TYPE) or 0) & 1
-        ]  # no previews
+        images = [image for image in self._images if not _is_preview(image)]
         data = self._data(images, _STRIPS, _TILES)
         shape = [[image.number(tag) for tag in (_WIDTH, _HEIGHT, _COLOR_MODEL)] for image in images]
         header = repr([shape, [span.size for span in data], self.main.numbers(_PALETTE)]).encode()
@@ -118,6 +116,10 @@ class TiffFile(Writable):
             for span in map(self.span.part, image.numbers(offsets), image.numbers(sizes))
         )
         return bounded(spans, self.span)
+
+
+def _is_preview(image: Directory) -> bool:
+    return bool((image.number(_SUBFILE_TYPE) or 0) & 1)
 
 
 def _is_sensor_data(image: Directory) -> bool:

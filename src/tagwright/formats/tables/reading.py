@@ -18,8 +18,8 @@ from tagwright.formats.tables.jsonl import read_jsonl
 from tagwright.formats.tables.rows import Conventions, to_rows
 from tagwright.formats.tables.text import Reject, first_bytes, numbered_lines, opened
 from tagwright.formats.tables.yfcc import is_yfcc, read_yfcc
-from tagwright.partitions import PARTITION_ROWS, Partition, load
-from tagwright.photo import SCHEMA, Batch
+from tagwright.partitions import PARTITION_ROWS, Partition, load, whole
+from tagwright.photo import Batch
 from tagwright.progress import SILENT, Progress
 
 MAX_NAMED_ROWS = 100
@@ -75,8 +75,7 @@ def read_table(path: Path, *, progress: Progress = SILENT, rows: int = PARTITION
 
 def read_batch(path: Path, *, progress: Progress = SILENT) -> Batch:
     """The whole table in memory."""
-    partitions = read_table(path, progress=progress)
-    return pl.concat([SCHEMA.to_frame(), *map(load, partitions)], rechunk=True)
+    return whole(read_table(path, progress=progress))
 
 
 class _BadRows:

@@ -97,9 +97,8 @@ def _texts(photos: Rows) -> dict[str, list[Ragged]]:
 def _table(proposals: Array, askers: Askers, asked: Rows, commonest: Array) -> Table:
     """The proposals and the commonest tags, but for those that a photo has or that its owner may not see."""
     rows = np.arange(len(asked))
-    keys = tally(np.append(proposals, pair(np.repeat(rows, len(commonest)), np.tile(commonest, len(rows)))))[
-        0
-    ]
+    for_all = pair(np.repeat(rows, len(commonest)), np.tile(commonest, len(rows)))
+    keys, _ = tally(np.append(proposals, for_all))
     rows, columns = unpair(keys)
     wanted = find(np.sort(pair(asked.tags.rows, asked.tags.values)), keys) < 0
     tags = np.flatnonzero(is_tag(columns))

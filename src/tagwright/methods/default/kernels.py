@@ -10,6 +10,7 @@ from tagwright.methods.default.overlap import Overlap
 from tagwright.methods.default.past import Past
 from tagwright.methods.default.table import Signals
 from tagwright.photo import Array
+from tagwright.stats.nearest import highest
 from tagwright.stats.ragged import look_up
 from tagwright.stats.rows import Rows
 
@@ -84,7 +85,7 @@ class Kernels:
                 links, others = looks.links, self.others[looks.links]
                 cosines = np.where(others, looks.cosines, np.float32(-2))
                 look[links], twin[links] = np.exp(7 * (cosines - 0.5)), np.exp(20 * (cosines - 0.7)) * others
-                similar[np.take_along_axis(links, np.argpartition(-cosines, count - 1)[:, :count], 1)] = 1
+                similar[np.take_along_axis(links, highest(cosines, count)[0], 1)] = 1
                 ridge[links], ridge_time[links] = looks.ridge, looks.ridge_time
         look *= self.balance
         return {

@@ -14,6 +14,7 @@ from tagwright.methods.default.crowd import Neighbours
 from tagwright.photo import Array
 from tagwright.stats.corpus import Corpus
 from tagwright.stats.history import Histories, History
+from tagwright.stats.nearest import highest
 from tagwright.stats.ragged import Ragged, best_in_rows, first_of_runs, pair, ranks_in_runs, tally, unpair
 from tagwright.stats.rows import Rows
 
@@ -152,7 +153,7 @@ def _bearing(observed: Rows, asked: Rows, rows: Array) -> Rows:
     chosen = [np.arange(len(observed))[-WIDE.spread :], np.argsort(gaps)[: WIDE.near]]
     if asked.dimensions:
         cosines = asked.matrix(asked.dimensions)[rows] @ observed.matrix(asked.dimensions).T
-        chosen.append(np.argpartition(-cosines, WIDE.alike)[:, : WIDE.alike].ravel())
+        chosen.append(highest(cosines, WIDE.alike)[0].ravel())
     return observed.take(np.unique(np.concatenate(chosen)), _UNUSED)
 
 

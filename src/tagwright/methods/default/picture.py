@@ -9,6 +9,7 @@ from tagwright.methods.default.past import Past
 from tagwright.methods.default.table import Table
 from tagwright.methods.default.words import Words
 from tagwright.photo import Array
+from tagwright.stats.nearest import highest
 from tagwright.stats.ragged import find, pair
 from tagwright.stats.rows import Rows
 
@@ -43,7 +44,7 @@ class Picture:
             (~self._is_own, _PROPOSED_NEW, promise - 1.5 * self._rarity),
         ):
             if count := min(count, int(these.sum())):
-                best = np.argpartition(-scores[:, these], count - 1)[:, :count]
+                best, _ = highest(scores[:, these], count)
                 found.append(pair(np.repeat(self.looks.rows, count), self.columns[these][best.ravel()]))
         return np.concatenate([np.zeros(0, np.int64), *found])
 
@@ -111,5 +112,5 @@ class Picture:
 
 def _ranks(scores: Array, lines: Array, values: Array) -> Array:
     """How many scores in each value's line exceed it, counting to a few hundred."""
-    highest = np.sort(scores, axis=1)[:, -300:]
-    return np.asarray((highest[lines] > values[:, None]).sum(axis=1))
+    leading = np.sort(scores, axis=1)[:, -300:]
+    return np.asarray((leading[lines] > values[:, None]).sum(axis=1))

@@ -11,7 +11,7 @@ from tagwright.methods.prompt.options import Options
 from tagwright.methods.visual_tags import Labeller
 from tagwright.photo import Array
 from tagwright.stats.corpus import Corpus
-from tagwright.stats.ragged import Ragged, find, tally
+from tagwright.stats.ragged import Ragged, find, offsets_of, tally
 from tagwright.stats.rows import Rows
 from tagwright.stats.sparse import incidence, keep
 
@@ -28,7 +28,7 @@ class Seeder:
     def learn(cls, corpus: Corpus, setting: Setting) -> Self:
         terms = corpus.vocabulary.terms
         distinct, counts = tally(terms.copy())
-        tags = Ragged(np.append(0, counts.cumsum()), np.argsort(terms, kind="stable").astype(np.int32))
+        tags = Ragged(offsets_of(counts), np.argsort(terms, kind="stable").astype(np.int32))
         return cls(distinct, tags, Labeller.learn(corpus, setting))
 
     def named(self, photos: Rows) -> csr_array:

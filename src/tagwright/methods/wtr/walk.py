@@ -9,7 +9,8 @@ from tagwright.methods.base import Candidates, Query
 from tagwright.methods.wtr.features import FeatureMethod
 from tagwright.photo import Array
 from tagwright.stats.history import Histories
-from tagwright.stats.ragged import Ragged
+from tagwright.stats.nearest import highest
+from tagwright.stats.ragged import Ragged, offsets_of
 from tagwright.stats.sparse import incidence, scaled
 
 DAMPING = 0.85
@@ -29,13 +30,13 @@ class Walk(FeatureMethod):
             overlap = jaccard(query.rows.groups[row], groups)[usable]
             weights = correlation(np.sqrt(squares[usable].clip(0)), overlap, self.options.delta)
             count = min(self.options.neighbours, len(usable))
-            best = np.argpartition(weights, -count)[-count:]
+            [best], _ = highest(weights[None], count)
             neighbours = self.corpus.rows.tags.take(self.rows[usable[best]])
             found, rank = page_rank(neighbours, weights[best], query.rows.tags[row])
             lengths[row] = len(found)
             tags.append(found)
             ranks.append(rank)
-        lists = Ragged(np.append(0, lengths.cumsum()), np.concatenate(tags))
+        lists = Ragged(offsets_of(lengths), np.concatenate(tags))
         scores = incidence(lists, len(self.corpus.vocabulary), np.concatenate(ranks))
         scores = scaled(scoring.showable(scores, query, histories))
         return scoring.explained(scores, [], "on photos that look like this one or share its album")
