@@ -72,6 +72,14 @@ def test_a_titles_name_is_offered_to_someone_who_tags_their_titles():
     assert found["Sirius"].new and found["Sirius"].why == "in its title"
 
 
+def test_a_folder_that_only_files_photos_is_no_keyword():
+    folder = "Pictures/New Orleans/DCIM/100CANON/03 Exports"
+    found = suggested(fit([]), asked("cat", groups=(folder,)), 100)
+    from_folder = {tag.lower() for tag, each in found.items() if "folder" in each.why}
+    assert "new orleans" in from_folder
+    assert not any(word in tag for tag in from_folder for word in ("pictures", "dcim", "canon", "exports"))
+
+
 def test_a_folders_name_is_offered_to_someone_who_tags_their_folders():
     photos = [
         photo(

@@ -1,5 +1,7 @@
 """The phrases in a photo's own text."""
 
+import re
+
 import numpy as np
 
 from tagwright.methods.default.table import Signals
@@ -11,6 +13,15 @@ from tagwright.stats.text import Words, phrases, written
 FIELDS = ("title", "folder", "description")
 _DESCRIPTION_CHARACTERS = 1_500
 _LONGEST_PHRASE = 4
+_CAMERAS_FOLDER = r"(?-i:[1-9]\d\d[A-Z_][A-Z\d_]{4})"
+_FILING_WORD = (
+    r"dcim|camera( roll| uploads)?|new( folder)?|misc|unsorted"
+    r"|(image|photo|picture|raw|jpe?g|original|export|edit|select|import)s?"
+)
+_FILING_NAME = re.compile(
+    rf"(?i)(?<![^/,])({_CAMERAS_FOLDER}|[\d ._-]*+({_FILING_WORD})[\d ()_-]*+)(?![^/,])"
+)
+"""A folder such as `DCIM`, `100CANON` or `03 Exports`, which does not say what its photos show."""
 _STOPS = np.array([chr(code) in ',.;:!?()[]{}|/\\"\n' for code in range(256)])
 
 
@@ -18,7 +29,7 @@ class TextMentions:
     """Every phrase in the photos' titles, folder names and descriptions, with how it is written there."""
 
     def __init__(self, photos: Batch) -> None:
-        folders = joined_groups(photos["groups"].to_list())
+        folders = [_FILING_NAME.sub("", names) for names in joined_groups(photos["groups"].to_list())]
         if any(visual_tags := photos["visual_tags"].to_list()):
             labels = (", ".join(label["tag"] for label in each) for each in visual_tags)
             folders = [f"{folder}, {label}" for folder, label in zip(folders, labels, strict=True)]
