@@ -10,6 +10,7 @@ import random
 import sys
 from datetime import datetime, timedelta
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
 from PIL import ExifTags, Image
@@ -62,5 +63,7 @@ def make_library(root: Path) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 2 or Path(sys.argv[1]).exists():
         sys.exit("Name a folder that does not exist yet: python examples/sample_library.py FOLDER")
+    if not find_spec("skimage"):
+        sys.exit("The pictures come with scikit-image. First run: pip install scikit-image")
     make_library(Path(sys.argv[1]))
     print(f"Now try: tagwright suggest {sys.argv[1]}")

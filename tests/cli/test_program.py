@@ -49,6 +49,8 @@ def test_the_shell_completes_commands_and_options():
     assert complete("tagwright ap").split() == ["apply"]
     assert complete("tagwright apply --for d").split() == ["digikam", "darktable"]
     assert complete("tagwright suggest --method pop").split() == ["popular"]
+    assert complete("tagwright evaluate --protocol ne").split() == ["new-shoot", "next-photo"]
+    assert complete("tagwright index --encoder r").split() == ["resnet18"]
 
 
 def test_every_public_name_can_be_imported():

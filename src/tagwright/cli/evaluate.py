@@ -9,6 +9,12 @@ from tagwright.cli.closed import OnlyTags, TopTags, closed_vocabulary
 from tagwright.cli.console import say, show_table, workspace
 
 
+def _protocol_names() -> list[str]:
+    from tagwright.evaluation.protocols import NAMES
+
+    return list(NAMES)
+
+
 def evaluate(
     source: o.Source,
     test: Annotated[
@@ -19,10 +25,16 @@ def evaluate(
         Option(
             metavar="NAME",
             help="new-shoot, next-photo, assisted, time, users or folds. By default, one that suits SOURCE.",
+            autocompletion=_protocol_names,
         ),
     ] = None,
     method: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A method to score, or `all`. May be repeated.")
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="A method to score, or `all`. May be repeated.",
+            autocompletion=o.method_names,
+        ),
     ] = None,
     format: Annotated[Literal["table", "json"], Option(help="How to print the figures.")] = "table",
     report: Annotated[

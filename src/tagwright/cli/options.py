@@ -12,6 +12,12 @@ def method_names() -> list[str]:
     return list(METHODS)
 
 
+def _encoder_names() -> list[str]:
+    from tagwright.vision import ENCODERS
+
+    return list(ENCODERS)
+
+
 Source = Annotated[
     Path, Argument(metavar="SOURCE", help="A folder of photos, a photo table, or a Flickr export.")
 ]
@@ -29,7 +35,12 @@ Method = Annotated[
 ]
 Encoder = Annotated[
     str | None,
-    Option("--encoder", metavar="NAME", help="siglip2 (the default), or resnet18 for weak machines."),
+    Option(
+        "--encoder",
+        metavar="NAME",
+        help="siglip2 (the default), or resnet18 for weak machines.",
+        autocompletion=_encoder_names,
+    ),
 ]
 Vocabulary = Annotated[
     Path | None,

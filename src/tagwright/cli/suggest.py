@@ -49,7 +49,11 @@ def suggest(
         )
         first = list(islice(lines, 1))
         if not first:
-            say("No photos found." if complete else "No photos without keywords. --all completes the others.")
+            say(
+                "Found no photo."
+                if complete
+                else "Found no photo without keywords. --all completes any others."
+            )
         if format != "table":
             write_lines(chain(first, lines), sys.stdout, format)
             return

@@ -27,7 +27,7 @@ def block_means(image: Image.Image, side: int) -> Image.Image | None:
         return None
     if bytes(layer[0] for layer in image.layer) != _YCBCR or image.info.get("adobe_transform", 1) != 1:
         return None
-    with suppress(Exception):  # damage of any kind, or no place for Numba to keep its code
+    with suppress(Exception):  # any damage; or no Numba, as on Intel Macs, or no place for it to keep code
         return _decode(image, image.fp)
     return None
 

@@ -23,7 +23,7 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
     causes = (
         f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}" for cause in error.errors()[:_SHOWN_ERRORS]
     )
-    return _problem(422, "; ".join(causes))
+    return _problem(422, "; ".join(causes).replace("valid tuple", "list"))
 
 
 async def _too_large(request: Request, error: Exception) -> Response:
