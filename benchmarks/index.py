@@ -4,6 +4,7 @@
     python -m benchmarks.index --rivals RIVALS/bin/python
 
 The camera-size files are synthetic. The rivals' start-up is left out; tagwright is timed with and without.
+Each rate is the median of three runs.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from statistics import median_low
 from tempfile import TemporaryDirectory
 
 import polars as pl
@@ -31,6 +33,7 @@ from tagwright.vision.decoding.pool import WORKERS
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 CAMERA = (6000, 4000)
+RUNS = 3
 RIVALS = {"rclip": ("rclip's pipeline", 1 / 2), "usual": ("Usual recipe", 1 / 12)}
 """Each one's name, and the share of the photos that it is given, since it is slow."""
 
@@ -56,8 +59,8 @@ def whole_batches(count):
 
 
 def make_folders(work, photos, scale):
-    """Folders of camera-size JPEGs, of small ones, and of a single one."""
-    large, small, single = folders = [work / name for name in ("24 MP JPEG", "512 px JPEG", "single")]
+    """Folders of camera-size JPEGs, and of small ones."""
+    large, small = folders = [work / name for name in ("24 MP JPEG", "512 px JPEG")]
     for folder in folders:
         folder.mkdir()
     noise = grain(CAMERA)
@@ -69,7 +72,7 @@ def make_folders(work, photos, scale):
         list(threads.map(enlarge, range(whole_batches(96 * scale))))
     for index, photo in enumerate(photos[: whole_batches(880 * scale)]):
         shutil.copy(photo, small / f"{index}.jpg")
-    shutil.copy(photos[0], single)
+    os.sync()  # or the first runs would share the cores with the writing
     return folders
 
 
@@ -87,21 +90,30 @@ def index(folder, *options):
     return int(re.search(r"([\d,]+) newly embedded", said)[1].replace(",", "")), elapsed
 
 
-def compare(large, small, single, python):
+def start_up(folder, *options):
+    """The seconds for one of the folder's photos, which loads all that the others need."""
+    with TemporaryDirectory() as single:
+        shutil.copy(min(folder.iterdir()), single)
+        return min(index(single, *options)[1] for _ in range(RUNS))  # the first may build the graph
+
+
+def compare(large, small, python):
     folders = [large, small]
     rows = {}
     for options in ([], ["--encoder", "resnet18"]):
-        start_up = min(index(single, *options)[1] for _ in range(2))  # the first may build the graph
-        runs = [index(folder, *options) for folder in folders]
+        starts = [start_up(folder, *options) for folder in folders]
+        runs = [median_low(index(folder, *options) for _ in range(RUNS)) for folder in folders]
         name = " ".join(["`tagwright index", *options]) + "`"
-        rows[f"{name}, with its {start_up:.1f} s of start-up"] = [count / taken for count, taken in runs]
+        rows[f"{name}, with {starts[0]:.1f} and {starts[1]:.1f} s of start-up"] = [n / s for n, s in runs]
         if not options:
-            rows["The same, after start-up"] = [(count - 1) / (taken - start_up) for count, taken in runs]
+            timed = zip(runs, starts, strict=True)
+            rows["The same, after start-up"] = [(n - 1) / (taken - start) for (n, taken), start in timed]
     whole, steady, _ = rows.values()
     for rival, (name, share) in RIVALS.items() if python else []:
         jobs = [(str(whole_batches(share * len(list(folder.iterdir())))), folder) for folder in folders]
-        command = [python, Path(__file__).with_name("index_rivals.py"), rival, *jobs[0], *jobs[1]]
-        rates = rows[f"{name}, after start-up"] = json.loads(subprocess.check_output(command))
+        command = [python, Path(__file__).with_name("index_rivals.py"), rival, *(jobs[0] + jobs[1]) * RUNS]
+        found = json.loads(subprocess.check_output(command))
+        rates = rows[f"{name}, after start-up"] = [median_low(found[0::2]), median_low(found[1::2])]
         for label, ours in {"after start-up": steady, "with our start-up alone counted": whole}.items():
             rows[f"Ratio to {rival}, {label}"] = [a / b for a, b in zip(ours, rates, strict=True)]
     megabytes = sum(path.stat().st_size for path in large.iterdir()) / len(list(large.iterdir())) / 1e6

@@ -1,6 +1,6 @@
 """The two pipelines that benchmarks/index.py compares with. It runs this file in their own environment.
 
-    python index_rivals.py usual|rclip PHOTOS FOLDER [PHOTOS FOLDER]
+    python index_rivals.py usual|rclip PHOTOS FOLDER [PHOTOS FOLDER ...]
 
 Prints photos a second for each folder, as JSON. Loading and a first batch are left out of the time.
 """
