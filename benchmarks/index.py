@@ -69,7 +69,7 @@ def make_folders(work, photos, scale):
         enlarged(Image.open(photos[index]), noise).save(large / f"{index}.jpg", quality=92)
 
     with ThreadPoolExecutor(WORKERS) as threads:
-        list(threads.map(enlarge, range(whole_batches(96 * scale))))
+        list(threads.map(enlarge, range(whole_batches(320 * scale))))
     for index, photo in enumerate(photos[: whole_batches(880 * scale)]):
         shutil.copy(photo, small / f"{index}.jpg")
     os.sync()  # or the first runs would share the cores with the writing

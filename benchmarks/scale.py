@@ -22,7 +22,7 @@ from benchmarks.synthetic import FLICKR_PHOTOS, Shape
 
 METHODS, RIVALS = ("default", "prompt"), ("omikuji", "fasttext")
 PARTS = {
-    "small": (Shape(FLICKR_PHOTOS // 100), (*METHODS, "omikuji")),
+    "small": (Shape(FLICKR_PHOTOS // 100), METHODS),
     "medium": (Shape(FLICKR_PHOTOS // 10), METHODS),
     "large": (Shape(FLICKR_PHOTOS), METHODS),
     "vectors": (Shape(1_000_000, dimensions=768), METHODS),

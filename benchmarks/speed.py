@@ -10,7 +10,7 @@ import sys
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("work", help="a scratch folder with 1 GB free")
+    parser.add_argument("work", help="a scratch folder with 1 GB free; TMPDIR needs 3 GB")
     parser.add_argument("--rivals", required=True, help="see benchmarks/index.py")
     options = parser.parse_args()
     for part in (["benchmarks.index", "--rivals", options.rivals], ["benchmarks.library", options.work]):
