@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from tagwright.durable import flush_folders
 from tagwright.errors import FileError
 from tagwright.formats.problems import naming
 from tagwright.formats.xmp.editing import Added, add_keywords
@@ -16,7 +17,7 @@ from tagwright.library.changes import Change, Outcome
 from tagwright.library.database import Database
 from tagwright.library.ledger import sighting_id
 from tagwright.library.packets import digest, read_packet, write_packet
-from tagwright.library.staging import Replacement, flush_folders
+from tagwright.library.staging import Replacement
 from tagwright.library.whereabouts import Whereabouts
 from tagwright.progress import Progress
 

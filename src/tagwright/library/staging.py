@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -90,14 +90,3 @@ class Replacement:
         )
         if before != now:
             raise FileError(self.path, "another program changed it just now; try again")
-
-
-def flush_folders(files: Iterable[Path]) -> None:
-    """Make the swaps of these files outlast a power cut, where the system has a way."""
-    for folder in {file.parent for file in files}:
-        with suppress(OSError):
-            descriptor = os.open(folder, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)

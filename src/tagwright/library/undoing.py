@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import groupby
 from pathlib import Path, PurePath
 
+from tagwright.durable import flush_folders
 from tagwright.errors import FileError
 from tagwright.formats.problems import naming
 from tagwright.formats.xmp.editing import remove_added
@@ -14,7 +15,7 @@ from tagwright.library.database import Database
 from tagwright.library.journal import FILES_AT_ONCE, set_states
 from tagwright.library.packets import digest, read_packet, write_original, write_packet
 from tagwright.library.shots import is_sidecar
-from tagwright.library.staging import Replacement, flush_folders
+from tagwright.library.staging import Replacement
 from tagwright.library.whereabouts import Sighting, Whereabouts
 from tagwright.progress import Progress
 

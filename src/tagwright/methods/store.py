@@ -5,7 +5,6 @@ new one, never a mix, and a process that has the old one mapped keeps it.
 """
 
 import json
-import os
 import re
 import secrets
 from collections.abc import Mapping
@@ -16,6 +15,7 @@ from urllib.parse import quote
 
 import numpy as np
 
+from tagwright.durable import flush_file, flush_folders
 from tagwright.errors import ModelError
 from tagwright.photo import Array
 from tagwright.stats.arrays import release
@@ -46,7 +46,7 @@ def save(folder: Path, manifest: Mapping[str, Any], arrays: Mapping[str, Array])
                 _remove(fresh)
                 raise
             (fresh / MANIFEST).replace(folder / MANIFEST)
-            _sync_folder(folder)
+            flush_folders([folder / MANIFEST])
             for stale in set(_arrays_folders(folder)) - {fresh}:
                 _remove(stale)
     except OSError as error:
@@ -97,11 +97,11 @@ def _write_revision(arrays_folder: Path, manifest: str, arrays: Mapping[str, Arr
     for name, array in arrays.items():
         with (arrays_folder / _file_name(name)).open("wb") as file:
             _write_array(file, array)
-            _sync(file)
+            flush_file(file)
     with (arrays_folder / MANIFEST).open("wb") as file:
         file.write(manifest.encode())
-        _sync(file)
-    _sync_folder(arrays_folder)
+        flush_file(file)
+    flush_folders([arrays_folder / MANIFEST])
 
 
 def _write_array(file: IO[bytes], array: Array) -> None:
@@ -135,20 +135,6 @@ def _remove(arrays_folder: Path) -> None:
         for path in [*arrays_folder.glob("*.npy"), *arrays_folder.glob(MANIFEST)]:
             path.unlink()
         arrays_folder.rmdir()
-
-
-def _sync(file: IO[bytes]) -> None:
-    file.flush()
-    os.fsync(file.fileno())
-
-
-def _sync_folder(folder: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _arrays_folder(folder: Path, revision: str) -> Path:

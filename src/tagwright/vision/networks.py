@@ -1,12 +1,12 @@
 """Chooses what runs a graph on this machine. Graphs are built and checked once, and kept."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from tagwright.durable import flush_file
 from tagwright.errors import TagwrightError
 from tagwright.progress import Progress
 from tagwright.vision import runtimes
@@ -89,8 +89,7 @@ class Networks:
                 if replace or not path.exists():
                     with partial.open("wb") as file:
                         file.write(build())
-                        file.flush()
-                        os.fsync(file.fileno())
+                        flush_file(file)
                     partial.replace(path)
         except OSError as error:
             raise TagwrightError(
