@@ -5,8 +5,8 @@ import os
 import shutil
 import signal
 import socket
+import subprocess
 import sys
-from contextlib import chdir
 
 import distributed
 import numpy as np
@@ -18,25 +18,46 @@ from tagwright.errors import UsageError
 from tagwright.methods import store
 from tests.platform.conftest import tagwright
 
-ON_LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1, "memory_limit": 0}
-NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+WORKER_OPTIONS = "--no-nanny --nthreads 1 --memory-limit 0 --host 127.0.0.1 --dashboard-address 127.0.0.1:0"
+
+
+def scheduler_alone():
+    no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    return distributed.LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address=None, scheduler_kwargs=no_dashboard
+    )
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("workers")
-    with chdir(folder):
-        workers = distributed.LocalCluster(n_workers=2, scheduler_kwargs=NO_DASHBOARD, **ON_LOOPBACK)
-    with workers, distributed.Client(workers, set_as_default=False) as client:
+def client():
+    with scheduler_alone() as scheduler, distributed.Client(scheduler, set_as_default=False) as client:
         yield client
 
 
+@pytest.fixture(scope="module")
+def two_workers(client, tmp_path_factory, pytestconfig):
+    """Starts those that are missing. Dask's nanny does not always replace a killed worker."""
+    command = [sys.executable, "-m", "dask", "worker", client.scheduler.address, *WORKER_OPTIONS.split()]
+    environment = os.environ | {"PYTHONPATH": str(pytestconfig.rootpath)}  # to find DiesAtWork
+    folder, processes = tmp_path_factory.mktemp("workers"), []
+
+    def ensure():
+        while sum(process.poll() is None for process in processes) < 2:
+            processes.append(subprocess.Popen(command, cwd=folder, env=environment))
+        client.wait_for_workers(2, timeout=120)
+
+    yield ensure
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
 @pytest.fixture
-def on_cluster(client):
+def on_cluster(client, two_workers):
     """Runs a command with --scheduler, and checks that the workers had a share in it."""
 
     def run(*arguments):
-        client.wait_for_workers(2)
+        two_workers()
         before = client.cluster.scheduler.n_tasks
         done = tagwright(*arguments, "--scheduler", client.scheduler.address)
         assert client.cluster.scheduler.n_tasks > before
@@ -64,16 +85,20 @@ class DiesAtWork(distributed.WorkerPlugin):
             os.kill(os.getpid(), signal.SIGKILL)
 
 
-def losing_a_worker(client, run, *arguments):
+@pytest.fixture
+def losing_a_worker(client, two_workers, on_cluster):
     async def doom(dask_worker):
         await dask_worker.plugin_add(DiesAtWork(), name="dies")
 
-    client.wait_for_workers(2)
-    victim = min(client.nthreads())
-    client.run(doom, workers=[victim])
-    done = run(*arguments)
-    assert victim not in client.nthreads()
-    return done
+    def run(*arguments):
+        two_workers()
+        victim = min(client.nthreads())
+        client.run(doom, workers=[victim])
+        done = on_cluster(*arguments)
+        assert victim not in client.nthreads()
+        return done
+
+    return run
 
 
 def ranked(done, digits=5):
@@ -86,7 +111,7 @@ def ranked(done, digits=5):
 
 @pytest.mark.parametrize("method", ["default", "prompt"])
 def test_training_and_suggesting_match_the_local_run_even_if_a_worker_dies(
-    tables, client, on_cluster, method
+    tables, on_cluster, losing_a_worker, method
 ):
     train = "train", "train", "--method", method, "-o"
     suggest = "suggest", "test", "--all", "--format", "jsonl", "--model"
@@ -97,8 +122,8 @@ def test_training_and_suggesting_match_the_local_run_even_if_a_worker_dies(
     on_cluster(*train, "spread")
     assert ranked(on_cluster(*suggest, "spread")) == local
 
-    losing_a_worker(client, on_cluster, *train, "shaken")
-    assert ranked(losing_a_worker(client, on_cluster, *suggest, "shaken")) == local
+    losing_a_worker(*train, "shaken")
+    assert ranked(losing_a_worker(*suggest, "shaken")) == local
 
 
 def test_evaluation_matches_the_local_run(tables, on_cluster):
@@ -149,7 +174,7 @@ def test_a_missing_extra_scheduler_or_worker_is_named(monkeypatch):
         return str(raised.value)
 
     monkeypatch.setattr(cluster, "WORKER_WAIT_SECONDS", 0.2)
-    with distributed.LocalCluster(n_workers=0, scheduler_kwargs=NO_DASHBOARD, **ON_LOOPBACK) as idle:
+    with scheduler_alone() as idle:
         assert "no workers" in refusal(idle.scheduler_address)
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
