@@ -12,12 +12,18 @@ def flush_file(file: IO[bytes]) -> None:
     os.fsync(file.fileno())
 
 
+def flush_folder(folder: Path) -> None:
+    """Keep the names that its files were just given. Windows has no way to."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 def flush_folders(files: Iterable[Path]) -> None:
-    """Keep the names that these files were just given, where the system has a way. Windows has none."""
+    """The folders of files that are already swapped in, as far as their drives allow."""
     for folder in {file.parent for file in files}:
         with suppress(OSError):
-            descriptor = os.open(folder, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+            flush_folder(folder)

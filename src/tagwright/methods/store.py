@@ -15,7 +15,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from tagwright.durable import flush_file, flush_folders
+from tagwright.durable import flush_file, flush_folder
 from tagwright.errors import ModelError
 from tagwright.photo import Array
 from tagwright.stats.arrays import release
@@ -46,7 +46,7 @@ def save(folder: Path, manifest: Mapping[str, Any], arrays: Mapping[str, Array])
                 _remove(fresh)
                 raise
             (fresh / MANIFEST).replace(folder / MANIFEST)
-            flush_folders([folder / MANIFEST])
+            flush_folder(folder)
             for stale in set(_arrays_folders(folder)) - {fresh}:
                 _remove(stale)
     except OSError as error:
@@ -101,7 +101,7 @@ def _write_revision(arrays_folder: Path, manifest: str, arrays: Mapping[str, Arr
     with (arrays_folder / MANIFEST).open("wb") as file:
         file.write(manifest.encode())
         flush_file(file)
-    flush_folders([arrays_folder / MANIFEST])
+    flush_folder(arrays_folder)
 
 
 def _write_array(file: IO[bytes], array: Array) -> None:
